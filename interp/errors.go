@@ -5,8 +5,8 @@ import (
 	"go/token"
 	"strconv"
 
-	"github.com/gpurepl/gpurepl/internal/load"
-	"github.com/gpurepl/gpurepl/internal/lower"
+	"github.com/gpurepl/gpurepl/internal/host"
+	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/internal/session"
 )
 
@@ -48,13 +48,13 @@ func publicError(err error) error {
 	if fault, ok := errors.AsType[*session.Fault](err); ok {
 		return &PanicError{fault.Err, session.Describe(err)}
 	}
-	if p, ok := errors.AsType[*lower.Panic](err); ok {
+	if p, ok := errors.AsType[*host.Panic](err); ok {
 		return &PanicError{p.Value, session.Describe(err)}
 	}
-	if _, ok := errors.AsType[*lower.Fatal](err); ok {
+	if _, ok := errors.AsType[*host.Fatal](err); ok {
 		return &PanicError{nil, session.Describe(err)}
 	}
-	if exit, ok := errors.AsType[*lower.Exit](err); ok {
+	if exit, ok := errors.AsType[*host.Exit](err); ok {
 		return &ExitError{exit.Code}
 	}
 	return err

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/interp"
 	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )

@@ -1,7 +1,7 @@
 // Package stdlib holds what the type checker needs to know about the packages that scripts import,
 // so that no Go installation is needed at run time:
 //
-//	stdlib (type data, sources) -> internal/load -> go/ssa -> host code and kernels
+//	stdlib (type data, sources) -> internal/script/load -> go/ssa -> host code and kernels
 //
 // Compiled code cannot be instantiated with a script's types, so generic declarations are kept as
 // source: all of a package of this module that has any, and a small generic layer for each such

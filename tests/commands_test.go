@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 // TestCommands runs the testscript files. In them "gpurepl N args..." runs the binary, on the

@@ -13,16 +13,22 @@ import (
 // importRules keeps the imports pointing down. Packages that match from must not depend, even
 // indirectly, on those that match on, unless these match except. This module's paths start with "/".
 var importRules = []struct{ from, on, except, why string }{
-	{`^/(ptx|internal/ir|stdlib)$`, `^/`, ``, "they lie at the bottom"},
-	{`^/internal/ir/`, `^/`, `^/internal/ir`, "the passes know no target"},
-	{`^/internal/load$`, `^/`, `^/stdlib$`, "gpu.CompileSource uses it"},
-	{`^/internal/(compile|ptxgen)$`, `^/(stdlib/gpu$|internal/(gpurt|driver|sim))`, ``, "the compiler knows intrinsics by name, and no device"},
-	{`^/internal/sim`, `^/internal/(driver|compile|ir|gpurt)`, ``, "the simulator runs anyone's PTX"},
-	{`^/stdlib/gpu/libdevice$`, `^/`, `^/internal/fpu$`, "the kernel compiler compiles all of it"},
+	{`^/(ptx|stdlib|internal/(compiler/ir|kernel/status|system/\w+))$`, `^/`, ``, "they lie at the bottom"},
+	{`^/internal/compiler/opt`, `^/`, `^/internal/compiler/ir`, "the passes know no target"},
+	{`^/internal/compiler(/frontend)?$`, `^/(ptx|internal/compiler/ptxgen)`, ``, "only a back end knows PTX"},
+	{`^/internal/compiler/frontend$`, `^/internal/compiler$`, ``, "variants come after translation"},
+	{`^/internal/script/load$`, `^/`, `^/stdlib$`, "gpu.CompileSource uses it"},
+	{`^/internal/compiler`, `^/(stdlib/gpu$|internal/(gpurt|driver|sim))`, ``, "the compiler knows intrinsics by name, and no device"},
+	{`^/internal/sim`, `go/ssa|^/internal/(driver|compiler|gpurt)`, ``, "the simulator runs anyone's PTX"},
+	{`^/internal/gpurt/`, `^/internal/gpurt$`, ``, "the runtime's parts are tested without it"},
+	{`^/stdlib/gpu/libdevice$`, `^/`, `^/internal/devlib/fpu$`, "the kernel compiler compiles all of it"},
 	{`^/stdlib/hsa`, `^/(internal/driver|stdlib/gpu)`, ``, "HSA is not shaped like CUDA"},
-	{`^/(ptx|stdlib)`, `yaegi|^/(interp|internal/(lower|symbols|session|entry))`, ``, "compiled programs do not link the interpreter"},
-	{`^/internal/(lower|entry)`, `^/(stdlib/gpu|internal/(gpurt|symbols|session))`, ``, "host code gets its symbols from the session"},
-	{`^/interp$`, `cobra|readline|^/internal/(repl|lab)`, ``, "embedders do not link the terminal"},
+	{`^/(ptx|stdlib)`, `yaegi|^/(interp|internal/(host|script/symbols|session))`, `^/internal/host/abi$`, "compiled programs do not link the interpreter"},
+	{`^/internal/(host|session/entry)`, `^/(stdlib/gpu|internal/(gpurt|script/symbols|session$))`, ``, "host code gets its symbols from the session"},
+	{`^/internal/host$`, `yaegi|^/internal/host/(lower|native)`, ``, "the runtime of host code is given the ways to run it"},
+	{`^/(interp|internal/session)`, `cobra|readline|^/internal/(repl|lab)`, ``, "a session does not know its front end"},
+	{`^/internal/session/supervisor$`, `^/internal/session/interpreter`, ``, "the supervisor runs none of the user's code"},
+	{`^/(cmd|interp|ptx|stdlib|scripts)`, `^/internal/(tools|testkit)`, ``, "generators and test helpers are not shipped"},
 	{`^/`, `^runtime/cgo$`, ``, "the product has no cgo"},
 }
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/ptxtest"
+	"github.com/gpurepl/gpurepl/internal/testkit/ptxtest"
 )
 
 // TestLanguage runs the corners of the kernel language.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 // binary is the absolute path of the gpurepl under test.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/lab"
-	"github.com/gpurepl/gpurepl/internal/lab/judge"
 )
 
 func init() { commands = append(commands, labCommand) }
@@ -42,7 +41,6 @@ func labCommand() *cobra.Command {
 			cmd.AddCommand(sub)
 		}
 	}
-	cmd.AddCommand(&cobra.Command{Use: judge.Command, Hidden: true, RunE: func(*cobra.Command, []string) error { return judge.Serve() }})
 	return cmd
 }
 

@@ -11,8 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpurepl/gpurepl/internal/load"
-	"github.com/gpurepl/gpurepl/internal/repl"
+	"github.com/gpurepl/gpurepl/internal/lab/judge"
+	"github.com/gpurepl/gpurepl/internal/script/load"
+	"github.com/gpurepl/gpurepl/internal/session/interpreter"
 )
 
 // commands makes the subcommands. Each adds itself in its own file.
@@ -25,7 +26,8 @@ func (s status) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
 	paceCollector()
-	repl.Serve()
+	interpreter.Serve()
+	judge.Serve()
 	os.Exit(exitStatus(newRoot().Execute()))
 }
 

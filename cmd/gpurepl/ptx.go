@@ -8,18 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
-	"github.com/gpurepl/gpurepl/internal/ir"
+	"github.com/gpurepl/gpurepl/internal/compiler"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
+	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/compiler/ptxgen"
 	"github.com/gpurepl/gpurepl/internal/kernel"
-	"github.com/gpurepl/gpurepl/internal/load"
-	"github.com/gpurepl/gpurepl/internal/ptxgen"
+	"github.com/gpurepl/gpurepl/internal/script/load"
 )
 
 func init() { commands = append(commands, ptxCommand) }
 
 func ptxCommand() *cobra.Command {
-	var request compile.Request
-	var target compile.Target
+	var request frontend.Request
+	var target compiler.Target
 	var arch string
 	var checks, showIR bool
 	cmd := &cobra.Command{
@@ -76,18 +77,18 @@ func parseArch(arch string) (int, error) {
 	return 0, fmt.Errorf("--arch %s: it must be sm_%d or later, such as sm_90", arch, ptxgen.OldestSM)
 }
 
-func analyze(path, name string, request compile.Request) (*compile.Unit, error) {
+func analyze(path, name string, request frontend.Request) (*compiler.Unit, error) {
 	pkg, err := load.NewProgram(load.Config{}).Path(path)
 	if err != nil {
 		return nil, err
 	}
-	if request.Func, err = compile.Find(pkg, name); err != nil {
+	if request.Func, err = frontend.Find(pkg, name); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if request.Func.Signature.Results().Len() > 0 {
-		request.Mode = compile.Device
+		request.Mode = frontend.Device
 	}
-	return compile.Analyze(request)
+	return compiler.Analyze(request, ptxgen.Backend{})
 }
 
 func listChecks(code *kernel.Code) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 func TestTheNamedDeviceIsTheDefaultAndWorks(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 )
 
 // A parameter is one of a Go kernel's.
@@ -116,7 +117,7 @@ func (j *job) bind(p *program, args []any) (err error) {
 		}
 	}
 	if len(args) != len(p.params) {
-		return fmt.Errorf("%s takes %s %s, but got %d", p.name(), plural(len(p.params), "argument", "arguments"),
+		return fmt.Errorf("%s takes %s %s, but got %d", p.name(), words.Count(len(p.params), "argument", "arguments"),
 			value.Name(p.fn.Signature.Params()), len(args))
 	}
 	j.reserve(len(args))

@@ -14,6 +14,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 )
 
 // nowhere is the address of what has no bytes. It is not nil, and no memory lies there.
@@ -84,7 +85,7 @@ func (c *context) allocate(bytes int) (*pool.Block, error) {
 		free, total, _ := c.drv.MemGetInfo(c.handle)
 		used, _ := c.pool.Usage()
 		err = reword(err, "out of memory on %v: asked for %s with %s free of %s, and %s in arrays that are still reachable (%v)",
-			c.dev, Bytes(bytes), Bytes(free), Bytes(total), Bytes(used), driver.CodeOf(err))
+			c.dev, words.Bytes(bytes), words.Bytes(free), words.Bytes(total), words.Bytes(used), driver.CodeOf(err))
 	}
 	return block, err
 }
@@ -219,9 +220,7 @@ func (a *Array) Free() {
 	switch {
 	case c.lost.Load() != nil:
 	case m.block != nil:
-		if c.dev.sim != nil {
-			c.dev.sim.Retire(m.block.Ptr)
-		}
+		c.dev.kind.retire(m.block.Ptr)
 		c.pool.Put(m.block)
 	case m.release != nil:
 		c.check(op, m.release())

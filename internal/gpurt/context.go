@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
 	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 	"github.com/gpurepl/gpurepl/internal/gpurt/staging"
 )
@@ -57,9 +57,7 @@ func (d *Device) start() (*context, error) {
 	if c := d.ctx.Load(); c != nil {
 		return c, nil
 	}
-	if d.sim == nil {
-		go compile.WarmUp() // while the driver takes its tenth of a second
-	}
+	d.kind.starting()
 	handle, err := d.drv.DevicePrimaryCtxRetain(d.handle)
 	if driver.Fatal(err) && d.rt.healLocked() {
 		handle, err = d.drv.DevicePrimaryCtxRetain(d.handle)
@@ -67,21 +65,16 @@ func (d *Device) start() (*context, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &context{rt: d.rt, dev: d, drv: d.drv, chores: d.drv, handle: handle, stager: staging.New(d.drv, handle)}
-	idle := d.limits.memory / 4
-	if d.sim != nil {
-		c.chores = d.sim.Unseen()
-		idle = 64 << 20 // it is the host's memory, and is never reused
-	}
-	c.pool = pool.New(c.chores, handle, idle, d.sim != nil)
+	c := &context{rt: d.rt, dev: d, drv: d.drv, handle: handle, stager: staging.New(d.drv, handle)}
+	d.kind.equip(c)
 	c.owned.live = map[*resource]bool{}
 	d.ctx.Store(c)
 	d.rt.platform.OnEvict(d.rt.evict)
 	if d.rt.current.Load() == d {
 		d.rt.platform.SetCurrent(d.drv, handle)
 	}
-	if d.sim != nil && d.rt.profile != nil {
-		d.sim.RecordTimeline()
+	if d.rt.profile != nil {
+		d.kind.recordTimeline()
 	}
 	return c, nil
 }
@@ -127,20 +120,20 @@ func (rt *Runtime) contexts() []*context {
 // check panics if a call in this context failed. The caller must not hold c.mu.
 func (c *context) check(op string, err error) {
 	if err != nil {
-		panic(Face.Wrap(c.explain(op, err)))
+		panic(c.explain(op, err))
 	}
 }
 
 // refuse is check for an operation that returns its errors.
 func (c *context) refuse(op string, err error) error {
 	if driver.Fatal(err) {
-		return Face.Wrap(c.explain(op, err))
+		return c.explain(op, err)
 	}
 	return refused(op, err)
 }
 
 // explain blames op for err, unless an earlier launch brought the device down.
-func (c *context) explain(op string, err error) *Error {
+func (c *context) explain(op string, err error) *gpu.Error {
 	if driver.Fatal(err) {
 		if crash := c.crash(err); crash != nil {
 			return crash
@@ -149,7 +142,7 @@ func (c *context) explain(op string, err error) *Error {
 	if why := c.lost.Load(); why != nil {
 		err = *why
 	}
-	return &Error{pos: c.rt.host.Caller(), op: op, err: err}
+	return gpu.CallError(c.rt.host.Caller(), op, err)
 }
 
 // A resource is a handle of the driver that must be given back.

@@ -7,12 +7,14 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostalloc"
 	"github.com/gpurepl/gpurepl/internal/gpurt/staging"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 )
 
 func (c *context) stages(host []byte) bool {
-	return len(host) >= staging.Threshold && c.dev.sim == nil && !c.rt.pins.hold(host)
+	return len(host) >= staging.Threshold && c.dev.kind.stagesCopies() && !c.rt.pins.hold(host)
 }
 
 // upload copies to the device in the default stream. Like download, it has finished with
@@ -42,7 +44,7 @@ func (a *Array) match(op string, s any) (*context, []byte) {
 	c := a.open(op)
 	_, span := c.rt.mustSlice(op, s)
 	if span.Len != a.n {
-		c.rt.failf(op, "length mismatch: the array has %s and the slice has %d", plural(a.n, "element", "elements"), span.Len)
+		c.rt.failf(op, "length mismatch: the array has %s and the slice has %d", words.Count(a.n, "element", "elements"), span.Len)
 	}
 	return c, span.Bytes(a.elem.size)
 }
@@ -73,7 +75,7 @@ func (rt *Runtime) storeSlice(dst any, span value.Span) {
 
 // fetch waits for the device and returns a copy of the array.
 func (a *Array) fetch(op string) value.Span {
-	mem, err := hostBuffer(a.bytes())
+	mem, err := hostalloc.Buffer(a.bytes())
 	a.mem.ctx.check(op, err)
 	a.read(op, mem)
 	return value.Span{Ptr: unsafe.Pointer(unsafe.SliceData(mem)), Len: a.n}
@@ -123,7 +125,7 @@ func (a *Array) CopyToAsync(dst any, s *Stream) {
 func (a *Array) Copy(op string, src *Array, s *Stream) {
 	c, from := a.open(op), src.open(op)
 	if a.n != src.n {
-		c.rt.failf(op, "length mismatch: the destination has %s and the source has %d", plural(a.n, "element", "elements"), src.n)
+		c.rt.failf(op, "length mismatch: the destination has %s and the source has %d", words.Count(a.n, "element", "elements"), src.n)
 	}
 	var l *lane
 	if s != nil {

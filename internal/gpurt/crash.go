@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -44,11 +45,10 @@ func (c *context) lose(why error) {
 
 // crash handles an error after which all contexts of the driver are dead. It returns the error that
 // blames the launch, or nil if that has been reported or belongs to another goroutine's Try.
-func (c *context) crash(cause error) *Error {
+func (c *context) crash(cause error) *gpu.Error {
 	rt := c.rt
-	if c.dev.sim != nil { // a launch made through package cu; the runtime's own are never sticky
-		c.dev.sim.Recover()
-		return &Error{err: fmt.Errorf("a kernel failed: %w", cause)}
+	if c.dev.kind.revive() { // a launch made through package cu; the runtime's own are never sticky
+		return gpu.Fault(fmt.Errorf("a kernel failed: %w", cause))
 	}
 	rt.life.Lock()
 	defer rt.life.Unlock()
@@ -78,7 +78,7 @@ func (c *context) crash(cause error) *Error {
 	for _, victim := range victims {
 		victim.lose(why)
 	}
-	report := &Error{err: fmt.Errorf("%w\n  %s", why, aftermath)}
+	report := gpu.Fault(fmt.Errorf("%w\n  %s", why, aftermath))
 	if cause == errInterrupted { // the goroutine that met it is being stopped, so Finish tells
 		rt.aborted = report
 		return nil

@@ -9,14 +9,15 @@ import (
 	"sync/atomic"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/simdriver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 )
 
 // A Device is one device of one driver, as one runtime sees it.
 type Device struct {
 	rt      *Runtime
 	drv     driver.Driver
-	sim     *simdriver.Driver // nil for a GPU
+	kind    deviceKind
 	handle  driver.Device
 	ordinal int
 	name    string
@@ -25,11 +26,10 @@ type Device struct {
 }
 
 type limits struct {
-	sm          int
-	memory      int
-	threads     int // in a block
-	block, grid [3]int
-	shared      int // bytes for a block, when asked for
+	geometry.Limits
+	sm     int
+	memory int
+	shared int // bytes for a block, when asked for
 }
 
 // adopt returns the Device with this number. The caller holds rt.life.
@@ -43,8 +43,8 @@ func (rt *Runtime) adopt(drv driver.Driver, ordinal int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{rt: rt, drv: drv, handle: handle, ordinal: ordinal}
-	d.sim, _ = drv.(*simdriver.Driver)
+	d := &Device{rt: rt, drv: drv, handle: handle, ordinal: ordinal, kind: kindOf(drv)}
+	d.limits.Device = d.String()
 	if d.name, err = drv.DeviceGetName(handle); err != nil {
 		return nil, err
 	}
@@ -55,11 +55,11 @@ func (rt *Runtime) adopt(drv driver.Driver, ordinal int) (*Device, error) {
 		return v
 	}
 	d.limits.sm = 10*get(driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + get(driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
-	d.limits.threads = get(driver.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
+	d.limits.Threads = get(driver.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
 	d.limits.shared = get(driver.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
 	for axis := range driver.DeviceAttribute(3) {
-		d.limits.block[axis] = get(driver.CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis)
-		d.limits.grid[axis] = get(driver.CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis)
+		d.limits.Block[axis] = get(driver.CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis)
+		d.limits.Grid[axis] = get(driver.CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis)
 	}
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (rt *Runtime) findDevice(name string) (*Device, error) {
 		return nil, err
 	}
 	if n, err := drv.DeviceGetCount(); err == nil && ordinal >= n {
-		return nil, fmt.Errorf("there is no %s: found %s", name, plural(n, "device", "devices"))
+		return nil, fmt.Errorf("there is no %s: found %s", name, words.Count(n, "device", "devices"))
 	}
 	return rt.adopt(drv, ordinal)
 }
@@ -174,18 +174,10 @@ func (d *Device) remote() bool {
 func (d *Device) Name() string { return d.must("Name").name }
 
 // Simulated reports whether d is the simulator.
-func (d *Device) Simulated() bool { return d.must("Simulated").sim != nil }
+func (d *Device) Simulated() bool { return d.must("Simulated").kind != realGPU{} }
 
 // String returns the name that FindDevice takes.
-func (d *Device) String() string {
-	switch {
-	case d.must("String").sim == nil:
-		return fmt.Sprintf("cuda:%d", d.ordinal)
-	case d.ordinal == 0:
-		return "sim"
-	}
-	return fmt.Sprintf("sim:%d", d.ordinal)
-}
+func (d *Device) String() string { return d.must("String").kind.label(d.ordinal) }
 
 // Attribute returns one property.
 func (d *Device) Attribute(attr driver.DeviceAttribute) int {

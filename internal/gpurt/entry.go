@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
@@ -17,7 +19,7 @@ type entry struct {
 	name   string
 	params []entryParam
 	bytes  int
-	block  Dims // that the kernel requires, if any
+	block  geometry.Dims // that the kernel requires, if any
 	// opaque says that the parameters are not known, so arguments are packed as C would pack them.
 	opaque bool
 }
@@ -65,7 +67,7 @@ func newEntry(f *ptx.Func) *entry {
 	}
 	for _, d := range f.Directives {
 		if d.Name == "reqntid" {
-			e.block = NewDims(d.Args)
+			e.block = geometry.NewDims(d.Args)
 		}
 	}
 	return e
@@ -75,7 +77,7 @@ func alignUp(n, align int) int { return (n + align - 1) / align * align }
 
 func (p *entryParam) String() string {
 	if p.typ == "" {
-		return plural(p.size, "byte", "bytes")
+		return words.Count(p.size, "byte", "bytes")
 	}
 	return "." + string(p.typ)
 }
@@ -130,7 +132,7 @@ func (p *entryParam) passing(from types.Type) (*entryPassing, error) {
 	case from == types.Typ[types.Float64] && p.size == 4:
 		how.way = entryFloat
 	case how.size != p.size:
-		return nil, fmt.Errorf("got %s, which has %s", value.Name(from), plural(how.size, "byte", "bytes"))
+		return nil, fmt.Errorf("got %s, which has %s", value.Name(from), words.Count(how.size, "byte", "bytes"))
 	}
 	return &how, nil
 }
@@ -149,7 +151,7 @@ func (j *job) fillEntry(e *entry, args []any) (err error) {
 		}
 	}
 	if len(args) != len(e.params) {
-		return fmt.Errorf("%s takes %s, but got %d", e.name, plural(len(e.params), "argument", "arguments"), len(args))
+		return fmt.Errorf("%s takes %s, but got %d", e.name, words.Count(len(e.params), "argument", "arguments"), len(args))
 	}
 	j.name = e.name
 	j.startParams(e.bytes)

@@ -6,7 +6,9 @@ import (
 	"go/types"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/bulk"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 )
 
 // The helpers work on data that is a []T or an *Array. Their other operands and
@@ -54,16 +56,13 @@ func (s *subject) launch(threads int, args ...any) {
 		p.builtIn = true
 		k, _ = rt.helpers.LoadOrStore(key, &Kernel{rt: rt, source: p})
 	}
-	cfg := &Config{Grid: NewDims([]int{threads}), Block: NewDims([]int{usualBlock}), Cover: true}
+	cfg := &Config{Request: geometry.Linear(threads)}
 	rt.launchKernel(s.op, k.(*Kernel), cfg, append([]any{s.array}, args...))
 }
 
-// threads returns how many threads share an array. The simulator is quicker with few.
+// threads returns how many threads share an array.
 func (s *subject) threads(onGPU int) int {
-	if s.array.mem.ctx.dev.sim != nil {
-		onGPU = 1 << 12
-	}
-	return min(s.span.Len, onGPU)
+	return min(s.span.Len, s.array.mem.ctx.dev.kind.helperThreads(onGPU))
 }
 
 // Generate runs the helper Sequence or Random.
@@ -104,7 +103,7 @@ func (rt *Runtime) Compare(data, want any, tolerance float64) error {
 	s := rt.subject(op, data)
 	_, wanted := rt.mustSlice(op, want)
 	if s.span.Len != wanted.Len {
-		return fmt.Errorf("got %s, want %d", plural(s.span.Len, "element", "elements"), wanted.Len)
+		return fmt.Errorf("got %s, want %d", words.Count(s.span.Len, "element", "elements"), wanted.Len)
 	}
 	if s.array != nil {
 		s.span = s.array.fetch(op)

@@ -10,6 +10,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
@@ -137,6 +138,6 @@ func (j *job) noteCopy(in *hostInput, bytes int) {
 	key := [2]uintptr{in.start(), uintptr(bytes)}
 	if r.counts[key]++; r.counts[key] == often {
 		r.hinted = true
-		j.rt.say("%v: hint: %d launches have now copied the host slice %s (%s) to the device; gpu.ToDevice would keep it there", j.site, often, in.name, Bytes(bytes))
+		j.rt.say("%v: hint: %d launches have now copied the host slice %s (%s) to the device; gpu.ToDevice would keep it there", j.site, often, in.name, words.Bytes(bytes))
 	}
 }

@@ -7,10 +7,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/kernel"
-	"github.com/gpurepl/gpurepl/internal/nvvm"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
+	"github.com/gpurepl/gpurepl/internal/toolkit/nvvm"
 )
 
 // A piece is one input of a module: data, or a Go function.
@@ -130,10 +131,10 @@ func (im *image) watchFunctions() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for u, code := range im.codes {
-		if u.mode != compile.Device || len(code.Faults) == 0 {
+		if u.mode != frontend.Device || len(code.Faults) == 0 {
 			continue
 		}
-		symbol, _, err := c.drv.ModuleGetGlobal(c.handle, im.handle, kernel.StatusSymbol+"_"+code.Entry)
+		symbol, _, err := c.drv.ModuleGetGlobal(c.handle, im.handle, status.Symbol+"_"+code.Entry)
 		if driver.CodeOf(err) == driver.CUDA_ERROR_NOT_FOUND {
 			continue // nothing calls it, and the linker dropped it
 		} else if err != nil {
@@ -193,7 +194,7 @@ func (im *image) goFunction(u *unit) (*function, error) {
 		return nil, err
 	}
 	fn.name, fn.code, fn.host, fn.builtIn = u.Plan.Name, code, u.program.host, u.program.builtIn
-	fn.indexed, fn.prints = u.mode == compile.For, len(code.Prints) > 0
+	fn.indexed, fn.prints = u.mode == frontend.For, len(code.Prints) > 0
 	fn.unchecked = fn.unchecked || im.ctx.rt.opts.NoBounds
 	for _, in := range u.Plan.Inputs {
 		if in.Kind == kernel.Status {

@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
@@ -36,7 +37,7 @@ func (k *Kernel) Codes() (ran []*kernel.Code, general *kernel.Code, err error) {
 }
 
 func (k *Kernel) generalCode() (*kernel.Code, error) {
-	u, err := k.general(compile.Launch)
+	u, err := k.general(frontend.Launch)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func (k *Kernel) generalCode() (*kernel.Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	return u.General(compile.Target{SM: d.limits.sm})
+	return u.General(compiler.Target{SM: d.limits.sm})
 }
 
 // A KernelTime is the device time of the launches of one kernel.

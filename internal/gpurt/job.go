@@ -8,7 +8,9 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler"
+	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
@@ -42,7 +44,7 @@ type room struct {
 // A memo is the variant of the last launch that a job made, which the next often repeats.
 type memo struct {
 	unit   *unit
-	target compile.Target
+	target compiler.Target
 	shape  kernel.Shape
 	params []byte
 	fn     *function
@@ -113,7 +115,7 @@ func (j *job) put(offset int, v uint64) { binary.LittleEndian.PutUint64(j.params
 
 func (j *job) must(err error) {
 	if err != nil {
-		panic(Face.Wrap(&Error{pos: j.site.position(), op: j.op, err: err}))
+		panic(gpu.CallError(j.site.position(), j.op, err))
 	}
 }
 
@@ -262,10 +264,8 @@ func (j *job) run(cfg *Config, c *context, stream *lane, peers []*context, shape
 	c.check(j.op, fn.admit(shape, cfg.Shared))
 
 	l := launch{fn: fn, shape: shape, site: j.site, stream: stream, try: j.rt.tries.current()}
-	drv := c.drv
-	if c.dev.sim != nil {
-		drv, l.failure = j.describe(c, fn)
-	}
+	var drv driver.Driver
+	drv, l.failure = c.dev.kind.forLaunch(j, c, fn)
 	if w := j.rt.stopwatch.Load(); w != nil {
 		drv = timedDriver{drv, w, c, fn.name}
 	}

@@ -6,11 +6,12 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
-	"github.com/gpurepl/gpurepl/internal/load"
+	"github.com/gpurepl/gpurepl/internal/script/load"
 )
 
 // A Kernel is a Go function or an entry of a module, or both where a Go function was linked.
@@ -57,7 +58,7 @@ func (rt *Runtime) loadSource(filename, src, name string) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	fn, err := compile.Find(pkg, name)
+	fn, err := frontend.Find(pkg, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filename, err)
 	}
@@ -79,7 +80,7 @@ func (k *Kernel) resolve() (*program, unsafe.Pointer, error) {
 }
 
 // general analyzes a Go function without its arguments.
-func (k *Kernel) general(mode compile.Mode) (*unit, error) {
+func (k *Kernel) general(mode frontend.Mode) (*unit, error) {
 	if k.linked != nil {
 		return k.linked, nil
 	}
@@ -96,7 +97,7 @@ func (k *Kernel) check() error {
 		k.name = p.name()
 		return nil
 	}
-	u, err := k.general(compile.Launch)
+	u, err := k.general(frontend.Launch)
 	if err == nil {
 		k.name = u.Plan.Name
 	}
@@ -172,7 +173,7 @@ func (k *Kernel) loaded(op string) *function {
 	if fn := k.last.Load(); fn != nil && fn.image.ctx == c {
 		return fn
 	}
-	u, err := k.general(compile.Launch)
+	u, err := k.general(frontend.Launch)
 	c.check(op, err)
 	code, err := u.General(c.target())
 	c.check(op, err)
@@ -214,13 +215,13 @@ func (k *Kernel) withShared(op string, shared int) (*context, *function) {
 func (k *Kernel) Occupancy(threads, shared int) (blocks int, share float64) {
 	const op = "Occupancy"
 	c, fn := k.withShared(op, shared)
-	if threads < 1 || threads > c.dev.limits.threads {
-		k.rt.failf(op, "a block has 1 to %d threads, not %d", c.dev.limits.threads, threads)
+	if threads < 1 || threads > c.dev.limits.Threads {
+		k.rt.failf(op, "a block has 1 to %d threads, not %d", c.dev.limits.Threads, threads)
 	}
 	blocks, err := c.drv.OccupancyMaxActiveBlocksPerMultiprocessor(c.handle, fn.handle, threads, shared)
 	c.check(op, err)
 	room := c.dev.Attribute(driver.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)
-	return blocks, float64(blocks*alignUp(threads, warpSize)) / float64(room)
+	return blocks, float64(blocks*alignUp(threads, geometry.WarpSize)) / float64(room)
 }
 
 // SuggestBlock returns the block size with the best occupancy, and the number of such blocks that fill the device.

@@ -4,9 +4,24 @@ import (
 	"errors"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
+
+// A Config is what a gpu.Config holds.
+type Config struct {
+	geometry.Request
+	Stream *Stream
+	Caller uintptr // in a compiled program, the call of gpu.Launch
+}
+
+func (c *Config) String() string {
+	if c.Stream != nil {
+		return c.Request.String() + ".On(stream)"
+	}
+	return c.Request.String()
+}
 
 // Launch launches a function value of the program's.
 func (rt *Runtime) Launch(fn any, cfg *Config, args []any) {
@@ -14,9 +29,9 @@ func (rt *Runtime) Launch(fn any, cfg *Config, args []any) {
 	defer j.release()
 	p, addr, err := rt.program(fn)
 	j.must(err)
-	j.must(cfg.check())
+	j.must(cfg.Check())
 	j.must(j.bind(p, args))
-	j.launchGo(p, addr, compile.Launch, cfg, nil)
+	j.launchGo(p, addr, frontend.Launch, cfg, nil)
 }
 
 // For launches body for each index below n.
@@ -26,7 +41,7 @@ func (rt *Runtime) For(n int, body func(i int)) {
 	p, addr, err := rt.program(body)
 	j.must(err)
 	j.reserve(0)
-	j.launchGo(p, addr, compile.For, &Config{Grid: NewDims([]int{max(n, 0)}), Block: NewDims([]int{usualBlock}), Cover: true}, nil)
+	j.launchGo(p, addr, frontend.For, &Config{Request: geometry.Linear(max(n, 0))}, nil)
 }
 
 // LaunchKernel launches a kernel that has been compiled or loaded.
@@ -43,7 +58,7 @@ func (rt *Runtime) launchKernel(op string, k *Kernel, cfg *Config, args []any) {
 	case k.rt != rt:
 		j.must(errors.New("the kernel belongs to another session"))
 	}
-	j.must(cfg.check())
+	j.must(cfg.Check())
 	if k.entry != nil {
 		j.launchEntry(k, cfg, args)
 		return
@@ -51,11 +66,11 @@ func (rt *Runtime) launchKernel(op string, k *Kernel, cfg *Config, args []any) {
 	p, addr, err := k.resolve()
 	j.must(err)
 	j.must(j.bind(p, args))
-	j.launchGo(p, addr, compile.Launch, cfg, k)
+	j.launchGo(p, addr, frontend.Launch, cfg, k)
 }
 
 // launchGo launches a program whose arguments are bound. It came from k, unless that is nil.
-func (j *job) launchGo(p *program, fn unsafe.Pointer, mode compile.Mode, cfg *Config, k *Kernel) {
+func (j *job) launchGo(p *program, fn unsafe.Pointer, mode frontend.Mode, cfg *Config, k *Kernel) {
 	j.call.Host, j.call.Func = p.host, fn
 	analyze := func(byAddress bool) *unit {
 		var (
@@ -68,18 +83,18 @@ func (j *job) launchGo(p *program, fn unsafe.Pointer, mode compile.Mode, cfg *Co
 			u, err = p.unit(mode, byAddress, &j.call)
 		}
 		j.must(err)
-		j.must(j.fill(u, cfg.Grid.size[0]))
+		j.must(j.fill(u, cfg.Grid.Size()[0]))
 		return u
 	}
 	u := analyze(false)
-	if cfg.empty() {
+	if cfg.Empty() {
 		return
 	}
 	if j.aliasesValue(&u.Plan) {
 		u = analyze(true)
 	}
 	c, stream, peers := j.context(cfg.Stream)
-	shape, err := cfg.shape(c.dev, usualBlock)
+	shape, err := cfg.Shape(&c.dev.limits.Limits, geometry.UsualBlock)
 	j.must(err)
 	j.run(cfg, c, stream, peers, shape, func(c *context, shape kernel.Shape) (fn *function, err error) {
 		if k != nil && k.linked != nil {
@@ -95,17 +110,17 @@ func (j *job) launchGo(p *program, fn unsafe.Pointer, mode compile.Mode, cfg *Co
 // launchEntry launches a kernel that was not written in Go.
 func (j *job) launchEntry(k *Kernel, cfg *Config, args []any) {
 	j.must(j.fillEntry(k.entry, args))
-	if cfg.empty() {
+	if cfg.Empty() {
 		return
 	}
 	c, stream, peers := j.context(cfg.Stream)
 	fn, err := k.function(c)
 	c.check(j.op, err)
-	if k.entry.block.set && !cfg.Block.set {
+	if k.entry.block.Given() && !cfg.Block.Given() {
 		withBlock := *cfg
 		withBlock.Block, cfg = k.entry.block, &withBlock
 	}
-	shape, err := cfg.shape(c.dev, min(usualBlock, fn.maxThreads))
+	shape, err := cfg.Shape(&c.dev.limits.Limits, min(geometry.UsualBlock, fn.maxThreads))
 	j.must(err)
 	j.run(cfg, c, stream, peers, shape, func(*context, kernel.Shape) (*function, error) { return fn, nil })
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/driver"
 )
 
@@ -77,12 +77,12 @@ func (l *Link) AddKernel(k *Kernel, fn any) error {
 	if k.rt != l.rt || k.module != nil {
 		return refused(op, errors.New("the kernel must come from Compile or CompileSource"))
 	}
-	return l.addGo(op, k, compile.Launch)
+	return l.addGo(op, k, frontend.Launch)
 }
 
 // AddFunc adds a function value of the program's, for PTX to call.
 func (l *Link) AddFunc(fn any) error {
-	return l.addGo("AddFunc", &Kernel{rt: l.must("AddFunc").rt, fn: fn}, compile.Device)
+	return l.addGo("AddFunc", &Kernel{rt: l.must("AddFunc").rt, fn: fn}, frontend.Device)
 }
 
 // AddFuncSource adds a function of a Go file, for PTX to call.
@@ -92,10 +92,10 @@ func (l *Link) AddFuncSource(filename, src, name string) error {
 	if err != nil {
 		return refused(op, err)
 	}
-	return l.addGo(op, &Kernel{rt: l.rt, source: p}, compile.Device)
+	return l.addGo(op, &Kernel{rt: l.rt, source: p}, frontend.Device)
 }
 
-func (l *Link) addGo(op string, k *Kernel, mode compile.Mode) error {
+func (l *Link) addGo(op string, k *Kernel, mode frontend.Mode) error {
 	u, err := k.general(mode)
 	if err != nil {
 		return refused(op, err)
@@ -107,7 +107,7 @@ func (l *Link) addGo(op string, k *Kernel, mode compile.Mode) error {
 		return refused(op, fmt.Errorf("the link already has a Go function called %s", name))
 	}
 	l.pieces = append(l.pieces, piece{name: name, unit: u})
-	if mode == compile.Launch {
+	if mode == frontend.Launch {
 		l.kernels = append(l.kernels, &Kernel{name: name, fn: k.fn, source: k.source, linked: u})
 	}
 	return nil

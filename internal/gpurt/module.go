@@ -14,6 +14,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 	"github.com/gpurepl/gpurepl/ptx"
 )
@@ -76,7 +77,7 @@ func newPiece(name string, data []byte) (piece, error) {
 func readPiece(path string) (piece, error) {
 	const largest = 1 << 30
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > largest) {
-		return piece{}, fmt.Errorf("%s is not a file of at most %s", path, Bytes(largest))
+		return piece{}, fmt.Errorf("%s is not a file of at most %s", path, words.Bytes(largest))
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -136,9 +137,7 @@ func (rt *Runtime) CompileCUDA(filename, src string, options []string) (*Module,
 	}) {
 		options = append(slices.Clip(options), fmt.Sprintf("--gpu-architecture=compute_%d", d.limits.sm))
 	}
-	if d.sim != nil {
-		options = append(slices.Clip(options), "--generate-line-info") // for the checkers' reports
-	}
+	options = slices.Concat(options, d.kind.cudaOptions())
 	resume := rt.timers.pause()
 	text, log, err := toolkit.CompileCUDA(filename, src, options)
 	resume()
@@ -290,7 +289,7 @@ func (m *Module) Global(like any, name string) (*Array, error) {
 	if driver.CodeOf(err) == driver.CUDA_ERROR_NOT_FOUND {
 		err = reword(err, "the module has no variable %q", name)
 	} else if err == nil && (elem.size == 0 || size%elem.size != 0 || int(ptr)%value.Align(elem.typ) != 0) {
-		err = fmt.Errorf("%s has %s, which do not hold aligned elements of type %s", name, plural(size, "byte", "bytes"), value.Name(elem.typ))
+		err = fmt.Errorf("%s has %s, which do not hold aligned elements of type %s", name, words.Count(size, "byte", "bytes"), value.Name(elem.typ))
 	}
 	if err != nil {
 		return nil, c.refuse(op, err)

@@ -1,16 +1,13 @@
 package gpurt
 
 import (
-	"cmp"
-	"encoding/binary"
 	"fmt"
-	"go/types"
 	"slices"
 	"sync"
-	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/gpurt/value"
-	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
+	"github.com/gpurepl/gpurepl/internal/gpurt/printout"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 )
 
 // An outbox holds what finished work has to tell the program, until one of its goroutines waits.
@@ -25,20 +22,20 @@ type outbox struct {
 
 type ownedFault struct {
 	try *try
-	err *Error
+	err *gpu.Error
 }
 
-func (o *outbox) addFault(owner *try, err *Error) {
+func (o *outbox) addFault(owner *try, err *gpu.Error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.faults = append(o.faults, ownedFault{owner, err})
 }
 
 // takeFaults returns the faults that may surface inside this Try, which may be nil.
-func (o *outbox) takeFaults(inside *try) []*Error {
+func (o *outbox) takeFaults(inside *try) []*gpu.Error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	var taken []*Error
+	var taken []*gpu.Error
 	o.faults = slices.DeleteFunc(o.faults, func(f ownedFault) bool {
 		if !f.try.admits(inside) {
 			return false
@@ -80,61 +77,18 @@ func (rt *Runtime) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(rt.stderr(), format+"\n", args...)
 }
 
-// A printout is the output buffer of one launch.
-type printout struct {
+// An output is the output buffer of one launch.
+type output struct {
 	watch
 	launch  string
 	data    []byte
 	dropped int
 }
 
-func (p printout) print(rt *Runtime) {
-	type call struct {
-		key    uint64
-		site   *kernel.PrintSite
-		record []byte
-	}
-	var calls []call
-	for data := p.data; len(data) >= kernel.PrintHeader; {
-		key, index := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
-		if index >= uint64(len(p.code.Prints)) || p.code.Prints[index].Size > len(data) {
-			break // kernel.EndOfOutput
-		}
-		site := &p.code.Prints[index]
-		calls = append(calls, call{key, site, data[:site.Size]})
-		data = data[site.Size:]
-	}
-	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Compare(a.key, b.key) })
-	var text []byte
-	for i, c := range calls {
-		text = p.format(text, c.site, c.record)
-		if len(text) >= 64<<10 || i == len(calls)-1 {
-			_, _ = rt.stdout().Write(text) // as with fmt.Print, whose error no kernel can see
-			text = text[:0]
-		}
-	}
+func (p output) print(rt *Runtime) {
+	printout.Write(rt.stdout(), p.data, p.code, p.host)
 	if p.dropped > 0 {
 		rt.say("gpu: %s dropped past the limit of %s of output (see --print-limit) in %s",
-			plural(p.dropped, "print call was", "print calls were"), Bytes(rt.opts.PrintLimit), p.launch)
+			words.Count(p.dropped, "print call was", "print calls were"), words.Bytes(rt.opts.PrintLimit), p.launch)
 	}
-}
-
-func (p printout) format(text []byte, site *kernel.PrintSite, record []byte) []byte {
-	args := make([]any, len(site.Args))
-	for i, arg := range site.Args {
-		at := unsafe.Pointer(unsafe.SliceData(record[arg.Offset:]))
-		if value.Kind(arg.Type) == types.String {
-			span := (*[2]uint64)(at)
-			s := p.code.Strings[span[0]:][:span[1]]
-			at = unsafe.Pointer(&s)
-		}
-		args[i] = p.host.Box(arg.Type, at)
-	}
-	switch site.Func {
-	case "Printf":
-		return fmt.Appendf(text, args[0].(string), args[1:]...)
-	case "Println":
-		return fmt.Appendln(text, args...)
-	}
-	return fmt.Append(text, args...)
 }

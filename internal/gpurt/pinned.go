@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/driver/hostmem"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostalloc"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 )
 
@@ -76,7 +77,7 @@ func (rt *Runtime) AllocPinned(like any, n int) *Pinned {
 	c := rt.open(op)
 	bytes, err := elem.bytes(n)
 	c.check(op, err)
-	c.check(op, fitsHost(bytes))
+	c.check(op, hostalloc.Fits(bytes))
 	if c.dev.remote() && bytes > 0 {
 		shared, err := rt.pins.shared(c, bytes)
 		c.check(op, err)

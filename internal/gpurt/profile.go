@@ -65,18 +65,18 @@ func (rt *Runtime) Profile(f func()) *Profile {
 	switch {
 	case f == nil:
 		rt.failf(op, "the function is nil")
-	case c.dev.sim == nil:
+	case !c.dev.Simulated():
 		rt.failf(op, notSimulated)
 	}
 	p := rt.startProfile()
 	defer p.stop()
-	c.dev.sim.RecordTimeline()
+	c.dev.kind.recordTimeline()
 	f()
 	if failure := rt.settle(); failure != nil {
-		panic(Face.Wrap(failure))
+		panic(failure)
 	}
 	c.surface(op, nil)
-	p.Timeline = c.dev.sim.Timeline()
+	p.Timeline = c.dev.kind.timeline()
 	return &p.Profile
 }
 
@@ -87,7 +87,7 @@ func (rt *Runtime) printProfile() {
 	rt.life.Lock()
 	defer rt.life.Unlock()
 	if i := slices.IndexFunc(rt.devices, (*Device).Simulated); i >= 0 {
-		p.Timeline = rt.devices[i].sim.Timeline()
+		p.Timeline = rt.devices[i].kind.timeline()
 	} else if len(rt.devices) > 0 {
 		rt.say("gpu: " + notSimulated)
 	}

@@ -11,7 +11,9 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
+	"github.com/gpurepl/gpurepl/internal/compiler/ptxgen"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
@@ -32,9 +34,9 @@ type program struct {
 
 // A unit is a program analyzed for one set of function values.
 type unit struct {
-	*compile.Unit
+	*compiler.Unit
 	program    *program
-	mode       compile.Mode
+	mode       frontend.Mode
 	byAddress  bool
 	generation atomic.Uint64  // of the host, when the unit was last known to be current
 	functions  sync.Map       // variantKey to *function
@@ -98,11 +100,11 @@ func (p *program) name() string {
 }
 
 // unit returns the analysis that suits a call.
-func (p *program) unit(mode compile.Mode, byAddress bool, call *kernel.Call) (*unit, error) {
+func (p *program) unit(mode frontend.Mode, byAddress bool, call *kernel.Call) (*unit, error) {
 	if u := p.cached(mode, byAddress, call); u != nil {
 		return u, nil
 	}
-	if mode != compile.Device && p.fn.Signature.Results().Len() > 0 {
+	if mode != frontend.Device && p.fn.Signature.Results().Len() > 0 {
 		return nil, fmt.Errorf("%s returns a value, which a kernel cannot: store results in a slice", p.name())
 	}
 	defer p.rt.timers.pause()()
@@ -114,9 +116,9 @@ func (p *program) unit(mode compile.Mode, byAddress bool, call *kernel.Call) (*u
 	u := &unit{program: p, mode: mode, byAddress: byAddress}
 	u.generation.Store(p.host.Generation())
 	var err error
-	u.Unit, err = compile.Analyze(compile.Request{
+	u.Unit, err = compiler.Analyze(frontend.Request{
 		Func: p.fn, Mode: mode, Call: call, ByAddress: byAddress, NoBounds: p.rt.opts.NoBounds, NVIDIAMath: p.rt.opts.NVIDIAMath,
-	})
+	}, ptxgen.Backend{})
 	if err == nil && p.source != nil {
 		err = p.source.Check(&u.Plan)
 	}
@@ -129,7 +131,7 @@ func (p *program) unit(mode compile.Mode, byAddress bool, call *kernel.Call) (*u
 	return u, nil
 }
 
-func (p *program) cached(mode compile.Mode, byAddress bool, call *kernel.Call) *unit {
+func (p *program) cached(mode frontend.Mode, byAddress bool, call *kernel.Call) *unit {
 	for _, u := range *p.units.Load() {
 		if u.mode == mode && u.byAddress == byAddress && u.current() && u.serves(call) {
 			return u
@@ -171,13 +173,13 @@ func rootOf(p *kernel.Place) *kernel.Place {
 }
 
 // target returns the kind of PTX that the context's launches need now.
-func (c *context) target() compile.Target {
+func (c *context) target() compiler.Target {
 	watched := !c.rt.opts.NoCheck || c.rt.observers.any()
-	return compile.Target{SM: c.dev.limits.sm, Faithful: c.dev.sim != nil && watched}
+	return compiler.Target{SM: c.dev.limits.sm, Faithful: watched && c.dev.Simulated()}
 }
 
 // function returns the loaded variant for a launch.
-func (u *unit) function(c *context, target compile.Target, shape kernel.Shape, params []byte) (*function, error) {
+func (u *unit) function(c *context, target compiler.Target, shape kernel.Shape, params []byte) (*function, error) {
 	code := u.Cached(target, shape, params)
 	if code != nil {
 		if fn := u.loaded(c, code); fn != nil {

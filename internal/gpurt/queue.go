@@ -9,7 +9,10 @@ import (
 	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
+	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
 )
 
@@ -48,10 +51,10 @@ func (l *launch) like(other *launch) bool {
 }
 
 // fault words the first fault in a status record.
-func (l *launch) fault(code *kernel.Code, r *kernel.Record) *Error {
+func (l *launch) fault(code *kernel.Code, r *status.Record) *gpu.Error {
 	first := r.First()
 	if first.Site >= len(code.Faults) {
-		return &Error{err: fmt.Errorf("%v overwrote its status record", l)}
+		return gpu.Fault(fmt.Errorf("%v overwrote its status record", l))
 	}
 	block := l.shape.Block
 	threads := uint64(block[0] * block[1] * block[2])
@@ -66,7 +69,7 @@ func (l *launch) fault(code *kernel.Code, r *kernel.Record) *Error {
 	if where := l.site.String(); where != "" {
 		text += "\n  " + where + ": launched here"
 	}
-	return &Error{err: errors.New(text)}
+	return gpu.Fault(errors.New(text))
 }
 
 func coordinates(number uint64, dim [3]int) string {
@@ -123,7 +126,7 @@ func (c *context) makeWay(l *launch) error {
 	}) {
 		return c.drainLocked()
 	}
-	if l.fn.unchecked && c.dev.sim == nil {
+	if l.fn.unchecked && c.dev.kind.crashesAnonymously() {
 		return c.mark(l)
 	}
 	return nil
@@ -135,7 +138,7 @@ func (c *context) raiseStack(bytes int) error {
 		err = c.drv.CtxSetLimit(c.handle, driver.CU_LIMIT_STACK_SIZE, bytes)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot give each thread a stack of %s: %w", Bytes(bytes), err)
+		return fmt.Errorf("cannot give each thread a stack of %s: %w", words.Bytes(bytes), err)
 	}
 	c.stack = bytes
 	return nil
@@ -191,7 +194,7 @@ func (c *context) retireOne(l *launch) error {
 		}
 	}
 	if l.failure != nil && *l.failure != nil {
-		c.rt.outbox.addFault(l.try, &Error{err: *l.failure})
+		c.rt.outbox.addFault(l.try, gpu.Fault(*l.failure))
 	}
 	if fn.prints {
 		c.printing--
@@ -254,13 +257,13 @@ func (c *context) waitForLaunches(op string) {
 
 // surface ends an operation that waited, with err as the outcome of the wait.
 func (c *context) surface(op string, err error) {
-	var failure *Error
+	var failure *gpu.Error
 	if err != nil {
 		failure = c.explain(op, err)
 	}
 	c.rt.deliver()
 	faults := c.rt.outbox.takeFaults(c.rt.tries.current())
 	if failure != nil || len(faults) > 0 {
-		panic(joined(append(faults, failure)))
+		panic(gpu.Join(append(faults, failure)))
 	}
 }

@@ -10,19 +10,10 @@ import (
 	"sync/atomic"
 
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
-
-// Face is set by package gpu, which imports this one.
-var Face struct {
-	// Wrap returns the *gpu.Error that programs see.
-	Wrap func(*Error) error
-	// Unwrap undoes Wrap. It returns nil for any other value.
-	Unwrap func(any) *Error
-	// Functions returns, by name, the functions of package gpu that depend on a runtime.
-	Functions func(*Runtime) map[string]any
-}
 
 // Options are the settings of a Runtime. The zero value has the defaults.
 type Options struct {
@@ -57,7 +48,7 @@ type Runtime struct {
 	current atomic.Pointer[Device]
 	// interrupted says that the loss of the worker was asked for.
 	interrupted atomic.Bool
-	aborted     *Error // what that cost, until Finish tells; guarded by life
+	aborted     *gpu.Error // what that cost, until Finish tells; guarded by life
 
 	programs    sync.Map // *ssa.Function to *program
 	lastProgram atomic.Pointer[program]
@@ -124,9 +115,9 @@ func (rt *Runtime) Open() error {
 // Finish ends an entry or a script. It waits for every device in use, prints what kernels and
 // checkers have to say, and returns the faults that have not surfaced, as one *gpu.Error.
 func (rt *Runtime) Finish() error {
-	var unmet *Error // of a launch made through package cu
+	var unmet *gpu.Error // of a launch made through package cu
 	if err := rt.platform.Settle(); err != nil {
-		unmet = &Error{err: fmt.Errorf("a kernel failed: %w", errors.Unwrap(err))}
+		unmet = gpu.Fault(fmt.Errorf("a kernel failed: %w", errors.Unwrap(err)))
 	}
 	failure := rt.settle()
 	rt.life.Lock()
@@ -136,12 +127,12 @@ func (rt *Runtime) Finish() error {
 	}
 	rt.healLocked()
 	rt.interrupted.Store(false)
-	return joined(append(rt.outbox.takeFaults(nil), unmet, failure))
+	return gpu.Join(append(rt.outbox.takeFaults(nil), unmet, failure))
 }
 
 // settle waits for every device in use, and delivers the output.
-func (rt *Runtime) settle() *Error {
-	var failure *Error
+func (rt *Runtime) settle() *gpu.Error {
+	var failure *gpu.Error
 	for _, c := range rt.contexts() {
 		if c.lost.Load() != nil {
 			continue

@@ -10,6 +10,8 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/driver/simdriver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
+	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
 )
@@ -89,30 +91,55 @@ func (rt *Runtime) ForgetReports() {
 	rt.outbox.reported = nil
 }
 
+// simulator is the deviceKind of the simulator's devices.
+type simulator struct{ *simdriver.Driver }
+
+func (simulator) label(ordinal int) string {
+	if ordinal == 0 {
+		return "sim"
+	}
+	return fmt.Sprintf("sim:%d", ordinal)
+}
+
+func (s simulator) equip(c *context) {
+	const idle = 64 << 20 // it is the host's memory, and is never reused
+	c.chores = s.Unseen()
+	c.pool = pool.New(c.chores, c.handle, idle, true)
+}
+
+func (s simulator) revive() bool {
+	s.Recover()
+	return true
+}
+
+func (simulator) starting()                    {}
+func (simulator) stagesCopies() bool           { return false }
+func (simulator) crashesAnonymously() bool     { return false }
+func (simulator) helperThreads(int) int        { return 1 << 12 }                          // it is quicker with few
+func (simulator) cudaOptions() []string        { return []string{"--generate-line-info"} } // for the checkers' reports
+func (s simulator) retire(p driver.DevicePtr)  { s.Retire(p) }
+func (s simulator) recordTimeline()            { s.RecordTimeline() }
+func (s simulator) timeline() *report.Timeline { return s.Timeline() }
+
 func (a *Array) describe(name string) report.Array {
 	return report.Array{Name: name, Addr: uint64(a.ptr), Len: a.n, ElemSize: a.elem.size, Part: partOf(a.elem.typ)}
 }
 
-// described returns the driver for a copy, which on the simulator knows the call that made it.
-func (c *context) described(op string, arrays ...*Array) driver.Driver {
-	if c.dev.sim == nil {
-		return c.drv
-	}
+func (s simulator) forCopy(c *context, op string, arrays []*Array) driver.Driver {
 	call := report.Call{Name: op, Pos: site{pos: c.rt.host.Caller()}.String()}
 	for _, a := range arrays {
 		call.Arrays = append(call.Arrays, a.describe("array"))
 	}
 	try := c.rt.tries.current()
-	return c.dev.sim.Described(call, func(result report.Result, err error) {
+	return s.Described(call, func(result report.Result, err error) {
 		c.rt.outbox.addReports(&result)
 		if err != nil {
-			c.rt.outbox.addFault(try, &Error{err: fmt.Errorf("%s: gpu: %s: %w", call.Pos, op, err)})
+			c.rt.outbox.addFault(try, gpu.Fault(fmt.Errorf("%s: gpu: %s: %w", call.Pos, op, err)))
 		}
 	})
 }
 
-// describe returns the simulator's driver for a launch, and the place where its failure will be.
-func (j *job) describe(c *context, fn *function) (driver.Driver, *error) {
+func (s simulator) forLaunch(j *job, c *context, fn *function) (driver.Driver, *error) {
 	call := report.Call{Name: fn.name, Pos: j.site.String(), Indexed: fn.indexed}
 	for _, a := range j.arrays {
 		array := a.describe(a.name)
@@ -140,7 +167,7 @@ func (j *job) describe(c *context, fn *function) (driver.Driver, *error) {
 		}
 	}
 	failure := new(error)
-	return c.dev.sim.Described(call, func(result report.Result, err error) {
+	return s.Described(call, func(result report.Result, err error) {
 		if !slices.ContainsFunc(watching, func(o *Observer) bool { return o.Quiet }) {
 			c.rt.outbox.addReports(&result)
 		}

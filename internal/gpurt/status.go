@@ -7,6 +7,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
 )
 
 // slots is the number of status records of a context, and so of launches between two waits.
@@ -48,11 +49,11 @@ func (t *statusTable) prepare(c *context) (err error) {
 		return err
 	}
 	if t.records == 0 {
-		if t.records, err = c.drv.MemAlloc(c.handle, slots*kernel.RecordSize); err != nil {
+		if t.records, err = c.drv.MemAlloc(c.handle, slots*status.RecordSize); err != nil {
 			return err
 		}
 	}
-	records := new([slots]kernel.Record)
+	records := new([slots]status.Record)
 	t.unused = make([]slot, slots)
 	for s := range slot(slots) {
 		records[s] = t.blank(c, s)
@@ -80,7 +81,7 @@ func (t *statusTable) free(c *context, lost bool) error {
 }
 
 func (t *statusTable) addr(s slot) driver.DevicePtr {
-	return t.records + driver.DevicePtr(s)*kernel.RecordSize
+	return t.records + driver.DevicePtr(s)*status.RecordSize
 }
 
 func (t *statusTable) noteAddr(s slot) driver.DevicePtr {
@@ -94,8 +95,8 @@ func (t *statusTable) markAddr(s slot) driver.DevicePtr {
 func (t *statusTable) passed(l *launch) bool { return t.notes[l.slot].passed == uint32(l.seq) }
 
 // blank returns a slot's record as a launch must find it.
-func (t *statusTable) blank(c *context, s slot) kernel.Record {
-	r := kernel.Record{Notify: uint64(t.noteAddr(s))}
+func (t *statusTable) blank(c *context, s slot) status.Record {
+	r := status.Record{Notify: uint64(t.noteAddr(s))}
 	if out := t.outputs[s]; out != nil {
 		r.Output, r.Cap = uint64(out.Ptr), uint64(c.rt.opts.PrintLimit)
 	}
@@ -168,12 +169,12 @@ func (c *context) harvest(l *launch, w watch) error {
 	if t.notes[w.slot].faulted == 0 && len(w.code.Prints) == 0 {
 		return nil
 	}
-	var r kernel.Record
+	var r status.Record
 	if err := c.chores.MemcpyDtoH(c.handle, bytesOf(&r), t.addr(w.slot)); err != nil {
 		return err
 	}
 	if r.Used > 0 {
-		out := printout{watch: w, launch: l.String(), data: make([]byte, min(r.Used, r.Cap)), dropped: int(r.Dropped)}
+		out := output{watch: w, launch: l.String(), data: make([]byte, min(r.Used, r.Cap)), dropped: int(r.Dropped)}
 		if err := c.chores.MemcpyDtoH(c.handle, out.data, driver.DevicePtr(r.Output)); err != nil {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
 )
 
 // A goroutine's profiler labels are the only state that Go hands on to the goroutines it starts.
@@ -62,13 +64,13 @@ func (rt *Runtime) Try(f func()) error {
 	defer leave()
 	raised := catch(f)
 	failure := rt.settle()
-	return joined(append(append([]*Error{raised}, rt.outbox.takeFaults(t)...), failure))
+	return gpu.Join(append(append([]*gpu.Error{raised}, rt.outbox.takeFaults(t)...), failure))
 }
 
-func catch(f func()) (raised *Error) {
+func catch(f func()) (raised *gpu.Error) {
 	defer func() {
 		if r := recover(); r != nil {
-			if raised = Face.Unwrap(r); raised == nil {
+			if raised, _ = r.(*gpu.Error); raised == nil {
 				panic(r)
 			}
 		}

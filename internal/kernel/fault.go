@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"go/token"
+
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
 )
 
 // FaultKind is a reason for which a thread ends early.
@@ -47,7 +49,7 @@ var boundsText = map[FaultKind][2]string{
 }
 
 // Message returns what Go prints after "panic: " for the same fault.
-func (c *Code) Message(f Fault) string {
+func (c *Code) Message(f status.Fault) string {
 	const prefix = "runtime error: "
 	site := c.Faults[f.Site]
 	switch site.Kind {

@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 const (

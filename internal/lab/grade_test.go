@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
-	"github.com/gpurepl/gpurepl/internal/racetest"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/testkit/racetest"
 )
 
 type handedIn struct {

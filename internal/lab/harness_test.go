@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,10 +12,7 @@ import (
 
 // TestMain lets the test binary stand in for gpurepl as the judge's child process.
 func TestMain(m *testing.M) {
-	if slices.Equal(os.Args[1:], []string{"lab", judge.Command}) {
-		fmt.Fprintln(os.Stderr, judge.Serve())
-		os.Exit(1)
-	}
+	judge.Serve()
 	m.Run()
 }
 

@@ -41,3 +41,26 @@ func (o *output) line(w io.Writer, style terminal.Style, text string) {
 	}
 	_, _ = io.WriteString(w, text+"\n") // there is nowhere else to say it
 }
+
+// Waiting implements supervisor.Watcher.
+func (o *output) Waiting(stopping func() bool) (done func()) {
+	if o.screen == nil {
+		return func() {}
+	}
+	return o.screen.Spin(func() string {
+		if stopping() {
+			return "stopping"
+		}
+		return "Ctrl-C stops it"
+	})
+}
+
+// Interrupted implements supervisor.Watcher.
+func (o *output) Interrupted() {
+	if o.screen != nil {
+		o.screen.Interrupted()
+	}
+}
+
+// Lost implements supervisor.Watcher.
+func (o *output) Lost(err error) { o.warn(terminal.Failure, err.Error()) }

@@ -1,10 +1,6 @@
-// Package repl is the interactive session. It is up to three processes, all of them this binary:
+// Package repl is the prompt, the front end of a session for terminals and pipes:
 //
-//	terminal <-> supervisor <-> interpreter (internal/session) <-> worker (the GPU's driver)
-//
-// The supervisor runs none of the user's code, so nothing that is typed can end it. It keeps the
-// terminal, the history and the text of every entry, and replaces an interpreter that dies or
-// ignores Ctrl-C. The interpreter in turn replaces a worker whose GPU context is lost.
+//	terminal <-> (this package) <-> session/supervisor
 package repl
 
 import (
@@ -21,6 +17,9 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/repl/terminal"
+	"github.com/gpurepl/gpurepl/internal/session/command"
+	"github.com/gpurepl/gpurepl/internal/session/protocol"
+	"github.com/gpurepl/gpurepl/internal/session/supervisor"
 )
 
 // The exit statuses of a session, besides 0.
@@ -31,7 +30,8 @@ const (
 
 // A session is the loop that reads entries, in the supervisor's process.
 type session struct {
-	*supervisor
+	*supervisor.Supervisor
+	out         *output
 	source      source
 	interactive bool
 	entries     []string // all that were numbered, for messages that point into one
@@ -46,12 +46,16 @@ func Run(options gpurt.Options) (status int, err error) {
 	if s.interactive && terminal.IsTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" {
 		screen = terminal.NewScreen()
 	}
-	s.supervisor = newSupervisor(options, newOutput(screen), s.interactive)
-	defer s.close()
+	s.out = newOutput(screen)
+	s.Supervisor = supervisor.New(supervisor.Config{
+		GPU: options, Interactive: s.interactive, Watcher: s.out,
+		Stdout: s.out.stdout, Stderr: s.out.stderr, Shared: s.out.shared,
+	})
+	defer s.Close()
 	if s.interactive {
-		signal.Notify(s.interrupts, os.Interrupt, syscall.SIGQUIT)
+		signal.Notify(s.Interrupts, os.Interrupt, syscall.SIGQUIT)
 	}
-	device, err := s.open()
+	device, err := s.Open()
 	if err != nil {
 		return 0, err
 	}
@@ -77,12 +81,12 @@ func (s *session) loop() (status int) {
 		case nil:
 			err = s.submit(text)
 		case terminal.ErrDropped:
-			err = s.report(s.silence())
+			err = s.report(s.Silence())
 		}
 		switch {
-		case errors.Is(err, errInterrupted) && !s.interactive:
+		case errors.Is(err, protocol.ErrInterrupted) && !s.interactive:
 			return statusInterrupted
-		case err == nil || errors.Is(err, errInterrupted):
+		case err == nil || errors.Is(err, protocol.ErrInterrupted):
 		case err != io.EOF && err != errQuit:
 			s.out.warn(terminal.Failure, "gpurepl: "+err.Error())
 			return statusFailed
@@ -94,13 +98,13 @@ func (s *session) loop() (status int) {
 	}
 }
 
-// submit runs what was typed or pasted, and reports its errors. It returns only errQuit and errInterrupted.
+// submit runs what was typed or pasted, and reports its errors. It returns only errQuit and protocol.ErrInterrupted.
 func (s *session) submit(text string) error {
 	parts := newLines(strings.NewReader(text), false)
 	var code strings.Builder // Go between commands stays one entry, so that a program's order is free
 	for more := true; more; {
 		part, err := parts.read("")
-		if more = err == nil; more && !isCommand(part) {
+		if more = err == nil; more && !command.Is(part) {
 			code.WriteString(part)
 			continue
 		}
@@ -123,7 +127,7 @@ func (s *session) evaluate(text string) error {
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
-	_, err := s.call(request{Op: opEvaluate, Text: text, File: s.number(text)})
+	_, err := s.Call(protocol.Request{Op: protocol.Evaluate, Text: text, File: s.number(text)})
 	if meant, ok := habits[strings.TrimSuffix(strings.TrimSpace(text), "()")]; ok && err != nil {
 		err = fmt.Errorf("%w; did you mean %s?", err, meant)
 	}
@@ -140,7 +144,7 @@ func (s *session) report(err error) error {
 	switch {
 	case err == nil || err == errQuit:
 		return err
-	case errors.Is(err, errInterrupted):
+	case errors.Is(err, protocol.ErrInterrupted):
 		s.out.warn(terminal.Notice, err.Error())
 		return err
 	}

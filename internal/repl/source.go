@@ -13,10 +13,11 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gpurepl/gpurepl/internal/entry"
-	"github.com/gpurepl/gpurepl/internal/load"
 	"github.com/gpurepl/gpurepl/internal/repl/history"
 	"github.com/gpurepl/gpurepl/internal/repl/terminal"
+	"github.com/gpurepl/gpurepl/internal/script/load"
+	"github.com/gpurepl/gpurepl/internal/session/command"
+	"github.com/gpurepl/gpurepl/internal/session/entry"
 )
 
 // A source gives whole entries and commands, and then io.EOF.
@@ -27,12 +28,12 @@ type source interface {
 
 // goOf returns the part of an entry or a command that is Go, which may need more lines.
 func goOf(text string) (code string, ok bool) {
-	if !isCommand(text) {
+	if !command.Is(text) {
 		return text, true
 	}
-	name, argument := splitCommand(text)
-	c, err := findCommand(name)
-	return argument, err == nil && c.argument == takesEntry
+	name, argument := command.Split(text)
+	c, err := command.Find(name)
+	return argument, err == nil && c.Argument == command.TakesEntry
 }
 
 func unfinished(text string) bool {
@@ -111,7 +112,7 @@ func (s *session) newKeyboard(screen *terminal.Screen) (*keyboard, error) {
 	if err != nil {
 		k.out.warn(terminal.Notice, "warning: history: "+err.Error())
 	}
-	language := terminal.Language{Unfinished: needsMore, Complete: s.complete, MaxBytes: load.MaxBytes}
+	language := terminal.Language{Unfinished: needsMore, Complete: s.Complete, MaxBytes: load.MaxBytes}
 	if k.editor, err = terminal.NewEditor(screen, language, earlier); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/gpurepl/gpurepl/internal/lower"
+	"github.com/gpurepl/gpurepl/internal/host"
 )
 
 // A Fault is a kernel's fault that nothing had waited for when the script or the entry ended.
@@ -22,11 +22,11 @@ const (
 
 // Status returns the exit status for a script that ended with err.
 func (s *Session) Status(err error) int {
-	exit, exited := errors.AsType[*lower.Exit](err)
+	exit, exited := errors.AsType[*host.Exit](err)
 	switch {
 	case exited && exit.Code != 0:
 		return exit.Code
-	case is[*Fault](err), is[*lower.Panic](err), is[*lower.Fatal](err):
+	case is[*Fault](err), is[*host.Panic](err), is[*host.Fatal](err):
 		return StatusPanic
 	case err != nil && !exited:
 		return StatusCannotRun
@@ -46,7 +46,7 @@ func Describe(err error) string {
 	if err == nil {
 		return ""
 	}
-	if is[*lower.Exit](err) {
+	if is[*host.Exit](err) {
 		fault, ok := errors.AsType[*Fault](err)
 		if !ok {
 			return ""

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/gpurepl/gpurepl/internal/entry"
+	"github.com/gpurepl/gpurepl/internal/session/entry"
 )
 
 // An Entry is text for Eval.

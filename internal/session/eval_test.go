@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/entry"
 	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/internal/session/entry"
 )
 
 var update = flag.Bool("update", false, "rewrite the output in the transcripts")

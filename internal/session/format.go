@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/gpurepl/gpurepl/internal/entry"
+	"github.com/gpurepl/gpurepl/internal/session/entry"
 )
 
 const (

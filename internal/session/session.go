@@ -1,7 +1,7 @@
 // Package session joins the parts that run Go into one unit with its own state, streams and device:
 //
-//	scripts -> internal/load  -+-> internal/lower (host code) -> internal/gpurt (kernels)
-//	entries -> internal/entry -+
+//	scripts -> internal/script/load  -+-> internal/host (host code) -> internal/gpurt (kernels)
+//	entries -> internal/session/entry -+
 //
 // Package interp is its public face. The command, the terminal and the labs use it directly.
 package session
@@ -18,12 +18,12 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/gpurepl/gpurepl/internal/driver/platform"
-	"github.com/gpurepl/gpurepl/internal/entry"
 	"github.com/gpurepl/gpurepl/internal/gpurt"
-	"github.com/gpurepl/gpurepl/internal/load"
-	"github.com/gpurepl/gpurepl/internal/lower"
-	"github.com/gpurepl/gpurepl/internal/symbols"
+	"github.com/gpurepl/gpurepl/internal/host"
+	"github.com/gpurepl/gpurepl/internal/host/lower"
+	"github.com/gpurepl/gpurepl/internal/script/load"
+	"github.com/gpurepl/gpurepl/internal/script/symbols"
+	"github.com/gpurepl/gpurepl/internal/session/entry"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -41,7 +41,7 @@ type Config struct {
 // A Session runs scripts and entries. Its methods must not be called concurrently.
 type Session struct {
 	Program *load.Program
-	Machine *lower.Machine
+	Machine *host.Machine
 	GPU     *gpurt.Runtime
 	Scope   *entry.Scope // what entries have defined
 
@@ -61,9 +61,10 @@ func New(config Config) (*Session, error) {
 	s := &Session{Program: load.NewProgram(load.Config{Allow: allow}), process: newProcess(config)}
 	s.Scope = entry.NewScope(s.Program, s.Program.Importer("."))
 	s.symbols = symbols.New(s.process)
-	s.Machine = lower.New(lower.Config{
+	s.Machine = host.New(host.Config{
 		Program: s.Program.SSA,
 		Symbols: s.symbols.Lookup,
+		Lower:   lower.Function,
 		Stderr:  s.process.Stderr,
 		Report:  func(err error) { s.Warn(Describe(err)) },
 	})
@@ -74,8 +75,8 @@ func New(config Config) (*Session, error) {
 	if s.GPU, err = gpurt.New(options); err != nil {
 		return nil, err
 	}
-	s.symbols.Override(stdlib.GPU, func() map[string]any { return gpurt.Face.Functions(s.GPU) })
-	s.symbols.Override(stdlib.GPU+"/cu", func() map[string]any { return platform.BindCU(s.GPU.Platform()) })
+	s.symbols.Override(stdlib.GPU, func() map[string]any { return symbols.GPUFunctions(s.GPU) })
+	s.symbols.Override(stdlib.GPU+"/cu", func() map[string]any { return symbols.CUFunctions(s.GPU.Platform()) })
 	s.symbols.Override(stdlib.Module+"/internal/gpurt", func() map[string]any {
 		return map[string]any{"Default": func() *gpurt.Runtime { return s.GPU }}
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 	_ "github.com/gpurepl/gpurepl/stdlib/gpu" // gives the runtime its errors
 )
 
@@ -73,7 +74,7 @@ func eachSource(b *testing.B, name string, check bool, run func(*testing.B, func
 }
 
 func cover(threads, block []int) *gpurt.Config {
-	return &gpurt.Config{Grid: gpurt.NewDims(threads), Block: gpurt.NewDims(block), Cover: true}
+	return &gpurt.Config{Request: geometry.Request{Grid: geometry.NewDims(threads), Block: geometry.NewDims(block), Cover: true}}
 }
 
 func plainMatmul(c, a, b []float32, n int) {

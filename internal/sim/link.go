@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
@@ -174,7 +174,7 @@ func (l *linker) define(u *unit) {
 	}
 }
 
-func isStatus(v *ptx.Var) bool { return strings.HasPrefix(v.Name, kernel.StatusSymbol) }
+func isStatus(v *ptx.Var) bool { return strings.HasPrefix(v.Name, status.Symbol) }
 
 func (l *linker) newFunction(u *unit, decl *ptx.Func) *function {
 	fn := &function{unit: u, decl: decl, id: len(l.functions)}

@@ -9,8 +9,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/racetest"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/testkit/racetest"
 )
 
 func TestUnwrittenMemoryFollowsCopies(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
 	"github.com/gpurepl/gpurepl/internal/sim/alu"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
 	"github.com/gpurepl/gpurepl/ptx"
@@ -144,11 +144,11 @@ func (l *launch) faulted() bool {
 	if len(params) == 0 {
 		return false
 	}
-	status := params[len(params)-1]
-	if status.Name != kernel.StatusSymbol || status.Size != 8 {
+	last := params[len(params)-1]
+	if last.Name != status.Symbol || last.Size != 8 {
 		return false
 	}
-	faults := binary.LittleEndian.Uint64(l.Params[status.Offset:]) + kernel.RecordFaults
+	faults := binary.LittleEndian.Uint64(l.Params[last.Offset:]) + status.RecordFaults
 	r := l.machine.memory.find(faults)
 	return r != nil && r.contains(faults+7) && binary.LittleEndian.Uint64(r.data[faults-r.base:]) != 0
 }

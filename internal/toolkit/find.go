@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpurepl/gpurepl/internal/dynlib"
+	"github.com/gpurepl/gpurepl/internal/system/dynlib"
 )
 
 // A NotFoundError says where a part of the toolkit was looked for.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/bigmath"
+	"github.com/gpurepl/gpurepl/internal/tools/bigmath"
 )
 
 var hostInputs = flag.Int("inputs", 8192, "inputs for each function on the host; GPUREPL_FULL=1 makes it 10^7")

@@ -1,6 +1,10 @@
 package gpu
 
-import "github.com/gpurepl/gpurepl/internal/gpurt"
+import (
+	_ "unsafe" // for go:linkname
+
+	"github.com/gpurepl/gpurepl/internal/gpurt"
+)
 
 // bound has the package's functions for one runtime.
 type bound struct{ rt *gpurt.Runtime }
@@ -8,31 +12,32 @@ type bound struct{ rt *gpurt.Runtime }
 // process serves a compiled program.
 var process = bound{gpurt.Default()}
 
-func init() {
-	gpurt.Face.Wrap, gpurt.Face.Unwrap = wrapError, unwrapError
-	gpurt.Face.Functions = func(rt *gpurt.Runtime) map[string]any {
-		b := bound{rt}
-		return map[string]any{
-			"Compile":       b.compile,
-			"CompileCUDA":   b.compileCUDA,
-			"CompileSource": b.compileSource,
-			"Current":       b.current,
-			"Devices":       b.devices,
-			"FindDevice":    b.findDevice,
-			"For":           rt.For,
-			"Launch":        b.launch,
-			"Load":          b.load,
-			"LoadFile":      b.loadFile,
-			"LoadPTX":       b.loadPTX,
-			"NewLink":       b.newLink,
-			"NewStream":     b.newStream,
-			"Profile":       b.profile,
-			"StartProfiler": rt.StartProfiler,
-			"StopProfiler":  rt.StopProfiler,
-			"Sync":          rt.Sync,
-			"Time":          rt.Time,
-			"Try":           rt.Try,
-			"Use":           b.use,
-		}
+// functionsFor returns, by name, the functions that depend on a runtime. A session links to it,
+// so that the public API need not have it.
+//
+//go:linkname functionsFor
+func functionsFor(rt *gpurt.Runtime) map[string]any {
+	b := bound{rt}
+	return map[string]any{
+		"Compile":       b.compile,
+		"CompileCUDA":   b.compileCUDA,
+		"CompileSource": b.compileSource,
+		"Current":       b.current,
+		"Devices":       b.devices,
+		"FindDevice":    b.findDevice,
+		"For":           rt.For,
+		"Launch":        b.launch,
+		"Load":          b.load,
+		"LoadFile":      b.loadFile,
+		"LoadPTX":       b.loadPTX,
+		"NewLink":       b.newLink,
+		"NewStream":     b.newStream,
+		"Profile":       b.profile,
+		"StartProfiler": rt.StartProfiler,
+		"StopProfiler":  rt.StopProfiler,
+		"Sync":          rt.Sync,
+		"Time":          rt.Time,
+		"Try":           rt.Try,
+		"Use":           b.use,
 	}
 }

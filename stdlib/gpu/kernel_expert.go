@@ -3,7 +3,7 @@ package gpu
 import (
 	"math"
 
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 )
 
 // Asm runs inline PTX, which must be a constant, and returns its result. In the text, %0 is the

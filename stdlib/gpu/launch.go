@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/gpurt/caller"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 )
 
 // A Config says how many threads a launch has and where it runs. It starts as Grid or Cover.
@@ -23,16 +24,20 @@ func (c Config) changed() Config {
 }
 
 // Grid asks for X, Y and Z blocks, 1 where not given. It needs a Block.
-func Grid(dims ...int) Config { return Config{&gpurt.Config{Grid: gpurt.NewDims(dims)}} }
+func Grid(dims ...int) Config { return sized(geometry.Request{Grid: geometry.NewDims(dims)}) }
+
+func sized(r geometry.Request) Config { return Config{&gpurt.Config{Request: r}} }
 
 // Cover asks for at least that many threads on each axis, so the kernel must guard its indices.
 // Unless Block is set it picks a block of whole warps.
-func Cover(dims ...int) Config { return Config{&gpurt.Config{Grid: gpurt.NewDims(dims), Cover: true}} }
+func Cover(dims ...int) Config {
+	return sized(geometry.Request{Grid: geometry.NewDims(dims), Cover: true})
+}
 
 // Block sets the threads of a block in X, Y and Z, 1 where not given.
 func (c Config) Block(dims ...int) Config {
 	c = c.changed()
-	c.c.Block = gpurt.NewDims(dims)
+	c.c.Block = geometry.NewDims(dims)
 	return c
 }
 

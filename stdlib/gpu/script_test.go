@@ -17,9 +17,9 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/session"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 //go:embed testdata

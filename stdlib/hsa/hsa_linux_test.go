@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpurepl/gpurepl/internal/hsatest"
+	"github.com/gpurepl/gpurepl/internal/testkit/hsatest"
 	"github.com/gpurepl/gpurepl/stdlib/hsa/rt"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/hsatest"
+	"github.com/gpurepl/gpurepl/internal/testkit/hsatest"
 	"github.com/gpurepl/gpurepl/stdlib/hsa/rt"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/hsatest"
+	"github.com/gpurepl/gpurepl/internal/testkit/hsatest"
 	"github.com/gpurepl/gpurepl/stdlib/hsa/rt"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/hostslice"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostslice"
 )
 
 // memory returns the bytes of a slice. Every system that gpurepl runs on is little-endian.

@@ -3,7 +3,7 @@ package plot
 import (
 	"reflect"
 
-	"github.com/gpurepl/gpurepl/internal/hostslice"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostslice"
 )
 
 func elements(op string, data any) reflect.Value {

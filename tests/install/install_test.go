@@ -72,7 +72,7 @@ func tryBinary(t *testing.T, binary, version string) {
 
 func TestArchives(t *testing.T) {
 	root, dist := need(t), t.TempDir()
-	run(t, root, nil, "go", "run", "./internal/release", "-version", "v0.0.0-test", "-out", dist)
+	run(t, root, nil, "go", "run", "./internal/tools/release", "-version", "v0.0.0-test", "-out", dist)
 	if checked := run(t, dist, nil, "sha256sum", "--check", "SHA256SUMS"); strings.Count(checked, ": OK") != 5 {
 		t.Errorf("want five archives:\n%s", checked)
 	}

@@ -9,13 +9,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
+	"github.com/gpurepl/gpurepl/internal/compiler"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
+	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/compiler/ptxgen"
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
-	"github.com/gpurepl/gpurepl/internal/ir"
 	"github.com/gpurepl/gpurepl/internal/kernel"
-	"github.com/gpurepl/gpurepl/internal/load"
-	"github.com/gpurepl/gpurepl/internal/ptxtest"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
+	"github.com/gpurepl/gpurepl/internal/script/load"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
+	"github.com/gpurepl/gpurepl/internal/testkit/ptxtest"
 )
 
 var (
@@ -81,7 +84,7 @@ func testBatch(t *testing.T, seed uint64, n int) {
 						t.Logf("the kernel, from line %d:\n%s", 1+strings.Count(kernels[:strings.Index(kernels, sources[i])], "\n"), sources[i])
 					}
 				}()
-				unit, err := compile.Analyze(compile.Request{Func: pkg.Func("launch" + name)})
+				unit, err := compiler.Analyze(frontend.Request{Func: pkg.Func("launch" + name)}, ptxgen.Backend{})
 				check(t, err)
 				unit.Trace = func(pass string, f *ir.Func) {
 					if err := f.Verify(); err != nil {
@@ -113,7 +116,7 @@ func newDevice(t *testing.T, d driver.Driver, ctx driver.Context) *device {
 	dev := &device{Driver: d, ctx: ctx, loaded: map[*kernel.Code]driver.Function{}}
 	for p, contents := range map[*driver.DevicePtr]any{
 		&dev.a: data.a, &dev.b: data.b, &dev.c: data.c, &dev.d: data.d,
-		&dev.out: [maxThreads * outWords]uint64{}, &dev.own: [maxThreads * ownWords]int32{}, &dev.status: kernel.Record{},
+		&dev.out: [maxThreads * outWords]uint64{}, &dev.own: [maxThreads * ownWords]int32{}, &dev.status: status.Record{},
 	} {
 		var err error
 		*p, err = d.MemAlloc(ctx, binary.Size(contents))
@@ -137,7 +140,7 @@ func (dev *device) read(t *testing.T, p driver.DevicePtr, into any) {
 }
 
 // compare runs every trial as its own variant, and as general code at each level of the passes.
-func (dev *device) compare(t *testing.T, unit *compile.Unit, answers []answer, assemble bool) {
+func (dev *device) compare(t *testing.T, unit *compiler.Unit, answers []answer, assemble bool) {
 	const sm = 75
 	for i, trial := range trials {
 		shape := kernel.Shape{Grid: [3]int{(trial.threads + 31) / 32, 1, 1}, Block: [3]int{32, 1, 1}}
@@ -153,10 +156,10 @@ func (dev *device) compare(t *testing.T, unit *compile.Unit, answers []answer, a
 			name string
 			code func() (*kernel.Code, error)
 		}{
-			{"without passes", func() (*kernel.Code, error) { return unit.General(compile.Target{SM: sm, NoPasses: true}) }},
-			{"general", func() (*kernel.Code, error) { return unit.General(compile.Target{SM: sm}) }},
-			{"faithful", func() (*kernel.Code, error) { return unit.Code(compile.Target{SM: sm, Faithful: true}, shape, params) }},
-			{"specialized", func() (*kernel.Code, error) { return unit.Code(compile.Target{SM: sm}, shape, params) }},
+			{"without passes", func() (*kernel.Code, error) { return unit.General(compiler.Target{SM: sm, NoPasses: true}) }},
+			{"general", func() (*kernel.Code, error) { return unit.General(compiler.Target{SM: sm}) }},
+			{"faithful", func() (*kernel.Code, error) { return unit.Code(compiler.Target{SM: sm, Faithful: true}, shape, params) }},
+			{"specialized", func() (*kernel.Code, error) { return unit.Code(compiler.Target{SM: sm}, shape, params) }},
 		} {
 			code, err := way.code()
 			check(t, err)
@@ -179,7 +182,7 @@ func (dev *device) run(t *testing.T, code *kernel.Code, trial trial, shape kerne
 		check(t, err)
 	}
 	got := answer{Out: make([]uint64, trial.threads*outWords), Own: make([]int32, trial.threads*ownWords)}
-	var record kernel.Record
+	var record status.Record
 	dev.write(t, dev.out, got.Out)
 	dev.write(t, dev.own, got.Own)
 	dev.write(t, dev.status, record)

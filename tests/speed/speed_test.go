@@ -15,7 +15,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
 

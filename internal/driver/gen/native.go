@@ -9,7 +9,7 @@ import (
 // writeNative writes libcuda's symbols and each of its methods that needs no thought.
 func writeNative(f *file) {
 	f.line("package libcuda\n\nimport (\n\"runtime\"\n\"unsafe\"\n\n\"github.com/ebitengine/purego\"\n")
-	f.line("%q\n\"github.com/gpurepl/gpurepl/internal/dynlib\"\n)\n", driverPath)
+	f.line("%q\n\"github.com/gpurepl/gpurepl/internal/system/dynlib\"\n)\n", driverPath)
 	f.line("const (\ncu%s proc = iota", table.Functions[0].Name)
 	for _, fn := range table.Functions[1:] {
 		f.line("cu%s", fn.Name)

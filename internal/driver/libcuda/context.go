@@ -8,7 +8,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/dynlib"
+	"github.com/gpurepl/gpurepl/internal/system/dynlib"
 )
 
 // primary holds the primary contexts. Their handles outlive a reset; what they own does not.

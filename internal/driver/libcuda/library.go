@@ -13,7 +13,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/dynlib"
+	"github.com/gpurepl/gpurepl/internal/system/dynlib"
 )
 
 // A proc is the index of a function of the library.

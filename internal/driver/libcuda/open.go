@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/dynlib"
+	"github.com/gpurepl/gpurepl/internal/system/dynlib"
 )
 
 // Places returns where the library is looked for, in order. A bare name is the system loader's

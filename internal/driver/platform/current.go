@@ -7,9 +7,6 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 )
 
-// BindCU returns package cu's functions, by name, working on p. Importing package cu sets it.
-var BindCU func(p *Platform) map[string]any
-
 // current stands in for the stack of contexts that CUDA keeps for each thread.
 // All the goroutines of a session share it.
 type current struct {

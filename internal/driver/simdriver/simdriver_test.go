@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/driver/simdriver"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 var one = [3]int{1, 1, 1}

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 // beside runs a benchmark on each device, with the driver in this process and in a worker.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/driver/worker"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 const orphanVariable = "GPUREPL_TEST_ORPHAN"

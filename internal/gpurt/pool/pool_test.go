@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 const deviceBytes = 32 << 20

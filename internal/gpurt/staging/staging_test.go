@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 func TestRoundTrip(t *testing.T) {

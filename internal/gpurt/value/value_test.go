@@ -11,7 +11,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/kernel"
-	"github.com/gpurepl/gpurepl/internal/load"
+	"github.com/gpurepl/gpurepl/internal/script/load"
 )
 
 func TestConvert(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
+	scriptsymbols "github.com/gpurepl/gpurepl/internal/script/symbols"
 	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
 
@@ -67,7 +68,7 @@ func (d *Data) At(i int) float64 {
 
 // Launch is gpu.Launch for a kernel of the submission, where a *Data stands for its array on the device. It waits.
 func (c *Case) Launch(kernel any, config gpu.Config, args ...any) {
-	launch := gpurt.Face.Functions(c.worker.session.GPU)["Launch"].(func(any, gpu.Config, ...any))
+	launch := scriptsymbols.GPUFunctions(c.worker.session.GPU)["Launch"].(func(any, gpu.Config, ...any))
 	args = c.arguments(args)
 	c.perform(func() { launch(kernel, config, args...) })
 }

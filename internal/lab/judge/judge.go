@@ -121,9 +121,9 @@ func (v *Verdict) Problem() *Problem {
 
 // An event is one line from the child.
 type event struct {
-	Planned []Outcome     `json:",omitempty"`
-	Outcome *Outcome      `json:",omitempty"`
-	Stopped *Problem      `json:",omitempty"`
-	Time    time.Duration `json:",omitempty"`
-	Device  string        `json:",omitempty"`
+	Planned []Outcome
+	Outcome *Outcome
+	Stopped *Problem
+	Time    time.Duration
+	Device  string
 }

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/gpurepl/gpurepl/internal/load"
+	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 

@@ -3,55 +3,43 @@ package judge
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/gpurepl/gpurepl/internal/system/child"
 )
 
-// Command is the name of the subcommand of "lab" with which this program must call Serve.
-const Command = "judge"
+const role = "judge"
 
 // Run does a job in a child process. Whatever the submission does is in the verdict: an error means
 // that the lab is at fault, that no process could start, or that ctx was cancelled.
 func Run(ctx context.Context, job Job) (*Verdict, error) {
-	self, err := os.Executable()
+	limited, cancel := context.WithTimeout(ctx, time.Duration(job.Limits.Seconds)*time.Second)
+	defer cancel()
+	lastWords := &head{limit: 4 << 10}
+	var heard progress
+	process, err := child.Start[Job](role, nil, lastWords, heard.note)
 	if err != nil {
 		return nil, err
 	}
-	limited, cancel := context.WithTimeout(ctx, time.Duration(job.Limits.Seconds)*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(limited, self, "lab", Command)
-	lastWords := &head{limit: 4 << 10}
-	cmd.Stderr = lastWords
-	in, inErr := cmd.StdinPipe() // stays open, so that the child can tell when this process is gone
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	_ = json.NewEncoder(in).Encode(job) // a child that stops reading has died, which Wait reports
-	verdict, finished := collect(out)
-	err = cmd.Wait()
+	defer context.AfterFunc(limited, process.Kill)()
+	process.Send(job)
+	state := process.Wait()
+	verdict := &heard.Verdict
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	case verdict.Stopped != nil || err == nil:
+	case verdict.Stopped != nil || state.Success():
 	case limited.Err() != nil:
 		verdict.Stopped = &Problem{TimeLimit, fmt.Sprintf("time limit: still running after %d s; look for a loop in host code that never ends", job.Limits.Seconds)}
 	case strings.Contains(lastWords.String(), "out of memory"), strings.Contains(lastWords.String(), "cannot allocate memory"):
 		verdict.Stopped = outOfMemory(job.Limits)
 	default:
 		first, _, _ := strings.Cut(lastWords.String(), "\n")
-		verdict.Stopped = &Problem{Crash, fmt.Sprintf("the process that ran the cases died (%v) %s", err, first)}
+		verdict.Stopped = &Problem{Crash, fmt.Sprintf("the process that ran the cases died (%v) %s", state, first)}
 	}
-	for i := finished; i < len(verdict.Cases); i++ {
+	for i := heard.finished; i < len(verdict.Cases); i++ {
 		verdict.Cases[i].Problem = verdict.Stopped
 	}
 	if verdict.Stopped != nil && verdict.Stopped.Kind == BrokenLab {
@@ -60,24 +48,23 @@ func Run(ctx context.Context, job Job) (*Verdict, error) {
 	return verdict, nil
 }
 
-// collect reads the child's events, and counts the cases that ran to their ends.
-func collect(r io.Reader) (v *Verdict, finished int) {
-	v = new(Verdict)
-	for lines := json.NewDecoder(r); ; {
-		var e event
-		switch err := lines.Decode(&e); {
-		case err != nil:
-			return v, finished
-		case e.Planned != nil:
-			v.Cases = e.Planned
-		case e.Outcome != nil && finished < len(v.Cases):
-			v.Cases[finished] = *e.Outcome
-			finished++
-		case e.Stopped != nil:
-			v.Stopped = e.Stopped
-		default:
-			v.Time, v.Device = e.Time, e.Device
-		}
+// A progress is a verdict in the making.
+type progress struct {
+	Verdict
+	finished int // cases that ran to their ends
+}
+
+func (p *progress) note(e event) {
+	switch {
+	case e.Planned != nil:
+		p.Cases = e.Planned
+	case e.Outcome != nil && p.finished < len(p.Cases):
+		p.Cases[p.finished] = *e.Outcome
+		p.finished++
+	case e.Stopped != nil:
+		p.Stopped = e.Stopped
+	default:
+		p.Time, p.Device = e.Time, e.Device
 	}
 }
 

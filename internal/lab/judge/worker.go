@@ -2,10 +2,8 @@ package judge
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -15,8 +13,9 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
-	"github.com/gpurepl/gpurepl/internal/lower"
+	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/session"
+	"github.com/gpurepl/gpurepl/internal/system/child"
 )
 
 // A worker is the child's side of Run.
@@ -26,36 +25,33 @@ type worker struct {
 	stdout, stderr *output
 
 	sending sync.Mutex
-	events  *json.Encoder
+	parent  *child.Parent[Job, event]
 }
 
-// Serve does the job on standard input and ends the process. It returns only if there is no job.
-func Serve() error {
-	w := &worker{events: json.NewEncoder(os.Stdout)}
-	if err := json.NewDecoder(os.Stdin).Decode(&w.job); err != nil {
-		return fmt.Errorf("this command is started by lab check and lab grade: %w", err)
+// Serve does a job and exits, if Run started this process. Otherwise it returns at once.
+func Serve() {
+	parent := child.Join[Job, event](role)
+	if parent == nil {
+		return
 	}
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin) // ends when the parent does
-		os.Exit(1)
-	}()
-	w.stop(w.work(context.Background()))
-	return nil
+	parent.Receive(func(job Job) {
+		w := &worker{job: job, parent: parent}
+		go func() { w.stop(w.work(context.Background())) }()
+	})
+	os.Exit(1) // the parent has gone
 }
 
 func (w *worker) send(e event) {
 	w.sending.Lock()
 	defer w.sending.Unlock()
-	if w.events.Encode(e) != nil {
-		os.Exit(1)
-	}
+	w.parent.Send(e)
 }
 
 // stop ends the process, from any goroutine.
 func (w *worker) stop(problem *Problem) {
 	w.sending.Lock()
-	if problem != nil && w.events.Encode(event{Stopped: problem}) != nil {
-		os.Exit(1)
+	if problem != nil {
+		w.parent.Send(event{Stopped: problem})
 	}
 	os.Exit(0)
 }
@@ -144,7 +140,7 @@ func (w *worker) run(ctx context.Context, body func(*Case), number int) *Case {
 		c.conclude()
 	})
 	err = errors.Join(err, w.session.GPU.Finish())
-	if _, ended := errors.AsType[*lower.Exit](err); err != nil && !ended && c.problem == nil {
+	if _, ended := errors.AsType[*host.Exit](err); err != nil && !ended && c.problem == nil {
 		c.problem = &Problem{Fault, session.Describe(err)}
 	}
 	if c.problem != nil && c.problem.Kind == BrokenLab {

@@ -3,7 +3,7 @@ package alu
 import (
 	"math"
 
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 )
 
 // approximation returns an .approx form, or div.full. The hardware's units flush

@@ -1,7 +1,7 @@
 package alu
 
 import (
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 

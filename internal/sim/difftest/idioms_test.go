@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/driver/simdriver"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 // idioms are ways of writing PTX that people use and compilers do not. Each

@@ -60,7 +60,7 @@ func TestConstantsPrintTheirNames(t *testing.T) {
 func TestSessionsHaveTheirOwnDrivers(t *testing.T) {
 	for _, devices := range []int{1, 3} {
 		p := must(platform.New(platform.Options{Device: "sim", SimDevices: devices}))
-		functions := platform.BindCU(p)
+		functions := functionsFor(p)
 		if got := must(functions["DeviceGetCount"].(func() (int, error))()); got != devices {
 			t.Errorf("got %d devices, want %d", got, devices)
 		}

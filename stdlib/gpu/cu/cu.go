@@ -31,10 +31,12 @@ type binding struct{ platform func() *platform.Platform }
 
 var process = binding{platform.Process}
 
-func init() {
-	platform.BindCU = func(p *platform.Platform) map[string]any {
-		return binding{func() *platform.Platform { return p }}.functions()
-	}
+// functionsFor returns the package's functions, by name, working on p. A session links to it,
+// so that the public API need not have it.
+//
+//go:linkname functionsFor
+func functionsFor(p *platform.Platform) map[string]any {
+	return binding{func() *platform.Platform { return p }}.functions()
 }
 
 // target returns the driver and the context that a call goes to.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
 	"github.com/gpurepl/gpurepl/internal/driver/worker"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 func TestMain(m *testing.M) {

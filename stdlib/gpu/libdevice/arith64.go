@@ -3,7 +3,7 @@ package libdevice
 import (
 	"math"
 
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 )
 
 // rounder64 is rounder32 for float64, for numbers below 2**51.

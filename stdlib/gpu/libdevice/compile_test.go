@@ -8,9 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpurepl/gpurepl/internal/compile"
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
-	"github.com/gpurepl/gpurepl/internal/load"
+	"github.com/gpurepl/gpurepl/internal/compiler"
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
+	"github.com/gpurepl/gpurepl/internal/compiler/ptxgen"
+	"github.com/gpurepl/gpurepl/internal/script/load"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 )
 
 // caseVariable makes the test binary a child of BenchmarkCompile, which times the case of that name.
@@ -33,7 +35,7 @@ func TestMain(m *testing.M) {
 			continue
 		}
 		if c.warm {
-			compile.WarmUp()
+			frontend.WarmUp()
 		}
 		const plain = "_ = libdevice.Expf; r = x"
 		compileTime(plain) // starts the compiler
@@ -47,8 +49,8 @@ func TestMain(m *testing.M) {
 func compileTime(statement string) time.Duration {
 	pkg := drivertest.Must(load.Source("kernel.go", goSource(once, call[float32]{name: "kernel", inGo: statement})))
 	start := time.Now()
-	unit := drivertest.Must(compile.Analyze(compile.Request{Func: pkg.Func("kernel")}))
-	drivertest.Must(unit.General(compile.Target{SM: 90}))
+	unit := drivertest.Must(compiler.Analyze(frontend.Request{Func: pkg.Func("kernel")}, ptxgen.Backend{}))
+	drivertest.Must(unit.General(compiler.Target{SM: 90}))
 	return time.Since(start)
 }
 

@@ -12,8 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
 
@@ -82,7 +83,7 @@ func compileCUDA[F float](tb testing.TB, rt *gpurt.Runtime, s shell, list []call
 const blockSize = 256
 
 func blocksFor(threads int) *gpurt.Config {
-	return &gpurt.Config{Grid: gpurt.NewDims([]int{threads / blockSize}), Block: gpurt.NewDims([]int{blockSize})}
+	return &gpurt.Config{Request: geometry.Request{Grid: geometry.NewDims([]int{threads / blockSize}), Block: geometry.NewDims([]int{blockSize})}}
 }
 
 // arguments returns the special pairs and then whole blocks of others, everyday ones and of any size.

@@ -15,4 +15,4 @@ package libdevice
 // spelled out, and a product that must be rounded first is wrapped in a conversion, so that all
 // targets round alike.
 
-//go:generate go run github.com/gpurepl/gpurepl/internal/mathgen
+//go:generate go run github.com/gpurepl/gpurepl/internal/tools/mathgen

@@ -3,7 +3,7 @@ package libdevice
 import (
 	"math"
 
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 )
 
 // Fmod returns the exact remainder of x/y, with the sign of x.

@@ -3,7 +3,7 @@ package libdevice
 import (
 	"math"
 
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 )
 
 // Tgamma returns the gamma function of x, within 10 ulp. Factorials are correctly rounded.

@@ -3,7 +3,7 @@ package libdevice
 import (
 	"math"
 
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 )
 
 // The bits of the numbers at which splitExponent32 may start its octave.

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/driver/drivertest"
 	"github.com/gpurepl/gpurepl/internal/gpurt"
-	"github.com/gpurepl/gpurepl/internal/nvvm"
+	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
+	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
+	"github.com/gpurepl/gpurepl/internal/toolkit/nvvm"
 )
 
 func needNVVM(t *testing.T) {
@@ -56,8 +57,8 @@ func kernel(out []float64) {
 }`
 	drivertest.Each(t, func(t *testing.T, device string) {
 		rt := open(t, gpurt.Options{Device: device})
-		out, one := make([]float64, 3), gpurt.NewDims([]int{1})
-		rt.LaunchKernel(drivertest.Must(rt.CompileSource("kernel.go", src, "kernel")), &gpurt.Config{Grid: one, Block: one}, []any{out})
+		out, one := make([]float64, 3), geometry.NewDims([]int{1})
+		rt.LaunchKernel(drivertest.Must(rt.CompileSource("kernel.go", src, "kernel")), &gpurt.Config{Request: geometry.Request{Grid: one, Block: one}}, []any{out})
 		if math.Abs(out[0]-math.J0(1)) > 1e-6 || out[1] != 0.75 || out[2] != 5 {
 			t.Errorf("got %v", out)
 		}

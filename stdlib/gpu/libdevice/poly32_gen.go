@@ -2,7 +2,7 @@
 
 package libdevice
 
-import "github.com/gpurepl/gpurepl/internal/fpu"
+import "github.com/gpurepl/gpurepl/internal/devlib/fpu"
 
 // expPoly32 approximates (exp(x) - 1 - x) / x² on [-0.3466, 0.3466].
 // It adds a relative error of 2**-26.1 to the function that it serves.

@@ -3,7 +3,7 @@ package libdevice
 import (
 	"math"
 
-	"github.com/gpurepl/gpurepl/internal/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
 )
 
 // Sqrt returns the correctly rounded square root of x.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/gpurepl/gpurepl/internal/dynlib"
+	"github.com/gpurepl/gpurepl/internal/system/dynlib"
 	"github.com/gpurepl/gpurepl/stdlib/hsa/internal/plain"
 )
 

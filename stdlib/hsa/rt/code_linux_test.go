@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/hsatest"
+	"github.com/gpurepl/gpurepl/internal/testkit/hsatest"
 )
 
 func kernelsFile(t *testing.T) string { return hsatest.CodeObject(t, hsatest.Kernels) }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/hsatest"
+	"github.com/gpurepl/gpurepl/internal/testkit/hsatest"
 )
 
 // Nothing consumes a soft queue, so its indices can take any value.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpurepl/gpurepl/internal/hsatest"
+	"github.com/gpurepl/gpurepl/internal/testkit/hsatest"
 )
 
 func TestMain(m *testing.M) { hsatest.Main(m) }

@@ -5,7 +5,7 @@ package rt
 import (
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/dynlib"
+	"github.com/gpurepl/gpurepl/internal/system/dynlib"
 )
 
 const (

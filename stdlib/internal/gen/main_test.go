@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gpurepl/gpurepl/internal/load"
+	"github.com/gpurepl/gpurepl/internal/script/load"
 )
 
 const root = "../../.."

@@ -20,7 +20,7 @@ func (w *world) writeSymbols(out output) error {
 		if isOwn(path) {
 			header := []string{"package symbols", fmt.Sprintf("import p %q", path), fmt.Sprintf("func init() {\nown[%q] = table{", path)}
 			lines := slices.Concat(header, w.rows(path, "p"), []string{"}}"})
-			if err := out.addGo("internal/symbols/"+stdlib.FileName(path)+"_gen.go", lines...); err != nil {
+			if err := out.addGo("internal/script/symbols/"+stdlib.FileName(path)+"_gen.go", lines...); err != nil {
 				return err
 			}
 			continue
@@ -34,7 +34,7 @@ func (w *world) writeSymbols(out output) error {
 		}
 		tables = slices.Concat(tables, []string{fmt.Sprintf("%q: {", path)}, rows, []string{"},"})
 	}
-	return out.addGo("internal/symbols/std/tables_gen.go", slices.Concat(
+	return out.addGo("internal/script/symbols/std/tables_gen.go", slices.Concat(
 		[]string{"package std", "import ("}, imports, []string{")", "// Tables holds the symbols of each package.", "var Tables = map[string]Table{"}, tables, []string{"}"})...)
 }
 

@@ -147,7 +147,7 @@ func (w *world) wanted(path, qualifier, name string) bool {
 	switch {
 	case path == "syscall":
 		return slices.Contains(portableSyscall, name)
-	case path == stdlib.Module+"/internal/fpu": // the kernel compiler checks the math library against it
+	case path == stdlib.Module+"/internal/devlib/fpu": // the kernel compiler checks the math library against it
 	case isOwn(path) && !slices.Contains(w.own, path):
 		return token.IsExported(name) && w.mentioned[qualifier+"."+name]
 	}

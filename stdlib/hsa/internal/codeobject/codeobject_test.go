@@ -10,7 +10,7 @@ import (
 
 	"github.com/shamaton/msgpack/v3"
 
-	"github.com/gpurepl/gpurepl/internal/hsatest"
+	"github.com/gpurepl/gpurepl/internal/testkit/hsatest"
 )
 
 func TestMain(m *testing.M) { hsatest.Main(m) }

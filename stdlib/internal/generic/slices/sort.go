@@ -5,7 +5,7 @@ import (
 	"iter"
 	"sort"
 
-	"github.com/gpurepl/gpurepl/internal/layercore"
+	"github.com/gpurepl/gpurepl/internal/script/layercore"
 )
 
 // Sort sorts x in ascending order, with NaNs first.

@@ -1,7 +1,7 @@
 // Package unique is the generic layer of the standard package.
 package unique
 
-import "github.com/gpurepl/gpurepl/internal/layercore"
+import "github.com/gpurepl/gpurepl/internal/script/layercore"
 
 // A Handle stands for a value; handles are equal when their values are.
 type Handle[T comparable] struct{ handle layercore.Handle }

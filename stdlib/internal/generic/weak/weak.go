@@ -4,7 +4,7 @@ package weak
 import (
 	"unsafe"
 
-	"github.com/gpurepl/gpurepl/internal/layercore"
+	"github.com/gpurepl/gpurepl/internal/script/layercore"
 )
 
 // A Pointer is a *T that does not keep its target alive.

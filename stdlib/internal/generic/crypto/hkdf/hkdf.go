@@ -4,7 +4,7 @@ package hkdf
 import (
 	"hash"
 
-	"github.com/gpurepl/gpurepl/internal/layercore"
+	"github.com/gpurepl/gpurepl/internal/script/layercore"
 )
 
 // Extract makes a pseudorandom key from a secret.

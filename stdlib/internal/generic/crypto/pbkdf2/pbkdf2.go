@@ -4,7 +4,7 @@ package pbkdf2
 import (
 	"hash"
 
-	"github.com/gpurepl/gpurepl/internal/layercore"
+	"github.com/gpurepl/gpurepl/internal/script/layercore"
 )
 
 // Key derives a key from a password.

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 
-	"github.com/gpurepl/gpurepl/internal/layercore"
+	"github.com/gpurepl/gpurepl/internal/script/layercore"
 )
 
 // Null is a T that may be NULL.

@@ -4,7 +4,7 @@ package maphash
 import (
 	"hash/maphash"
 
-	"github.com/gpurepl/gpurepl/internal/layercore"
+	"github.com/gpurepl/gpurepl/internal/script/layercore"
 )
 
 // Comparable returns the hash of v.

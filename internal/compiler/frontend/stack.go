@@ -1,0 +1,107 @@
+package frontend
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/kernel"
+)
+
+// Limits of recursion. The driver reserves the stack for every thread that can be resident,
+// which on a large GPU is 8 GiB for 32 KiB each.
+const (
+	maxCallDepth = 1024
+	minStack     = 28 << 10
+	maxStack     = 60 << 10
+	minFrames    = 64      // of the largest function, as far as maxStack allows
+	frameSlack   = 4 << 10 // for saved and spilled registers
+)
+
+// A launchValue is a leaf that only the entry can make.
+type launchValue struct {
+	op  ir.Op
+	typ ir.Type
+	n   int64
+	aux fmt.Stringer
+}
+
+// passLaunchValues hands the inputs and mirrors that outlined functions use down every call.
+func (p *program) passLaunchValues() {
+	var needed []launchValue
+	for _, f := range p.userFuncs {
+		for _, v := range f.Leaves() {
+			key := launchValue{v.Op, v.Type, v.Int, v.Aux}
+			if (v.Op == ir.Input || v.Op == ir.Addr && v.Var().Pinned) && !slices.Contains(needed, key) {
+				needed = append(needed, key)
+			}
+		}
+	}
+	for _, key := range needed {
+		leaf := func(f *ir.Func) *ir.Value { return f.Leaf(key.op, key.typ, key.n, key.aux) }
+		param := ir.Parameter{Name: "outer", Type: key.typ}
+		if key.op == ir.Input {
+			param = p.inputOf(key.n).params()[key.n%2]
+		}
+		for _, f := range p.userFuncs {
+			leaf(f).Replace(f.AddParam(param))
+		}
+		p.extendCalls(func(b *ir.Builder) *ir.Value { return leaf(b.Func) })
+	}
+}
+
+// extendCalls gives every call of one of the user's functions another argument.
+func (p *program) extendCalls(argument func(*ir.Builder) *ir.Value) {
+	for _, f := range p.funcs {
+		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			if v.Op == ir.Call && slices.Contains(p.userFuncs, v.Aux.(*ir.Func)) {
+				v.Args = append(v.Args, argument(b))
+			}
+			return v
+		})
+	}
+}
+
+func localBytes(f *ir.Func) (n int64) {
+	for _, v := range f.Leaves() {
+		if local := v.Var(); local != nil && local.Space == ir.Local {
+			n += local.Size
+		}
+	}
+	return n
+}
+
+// guardStack makes recursion fault before it runs off the stack, which would end the whole context.
+// Frame sizes are the assembler's to decide, so each function measures how far the stack has grown.
+// It returns the bytes of stack that a thread needs.
+func (p *program) guardStack() int {
+	var total, largest int64
+	for _, f := range p.funcs {
+		total += localBytes(f)
+	}
+	if total > maxLocalBytes {
+		refuse(p.start, "the kernel's variables take %d KiB, and a thread has %d KiB: pass a slice instead", total>>10, maxLocalBytes>>10)
+	}
+	if !p.recursive {
+		return 0
+	}
+	for _, f := range p.userFuncs {
+		largest = max(largest, localBytes(f))
+	}
+	allowed := min(max(minFrames*largest, minStack), maxStack)
+	depth, base := map[*ir.Func]*ir.Value{}, map[*ir.Func]*ir.Value{}
+	entry := p.funcs[0]
+	depth[entry], base[entry] = entry.Const(ir.I32, 0), entry.At(nil).Register(ir.StackPointer)
+	for _, f := range p.userFuncs {
+		depth[f] = f.AddParam(ir.Parameter{Name: "depth", Type: ir.I32})
+		base[f] = f.AddParam(ir.Parameter{Name: "stack", Type: ir.I32})
+	}
+	p.extendCalls(func(b *ir.Builder) *ir.Value {
+		grown := b.Binary(ir.Sub, b.Register(ir.StackPointer), base[b.Func])
+		room := b.Binary(ir.And, b.Imm(ir.LtU, b.Imm(ir.Add, grown, allowed), 2*allowed), b.Imm(ir.Lt, depth[b.Func], maxCallDepth))
+		p.emitter(b).check(room, kernel.FaultSite{Kind: kernel.StackOverflow}, b.Emit(ir.ZExt, ir.I64, depth[b.Func]))
+		return b.Imm(ir.Add, depth[b.Func], 1)
+	})
+	p.extendCalls(func(b *ir.Builder) *ir.Value { return base[b.Func] })
+	return int(allowed + total + frameSlack)
+}

@@ -1,0 +1,50 @@
+package opt
+
+import (
+	"math"
+
+	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+)
+
+// Fuse makes fused multiply-adds wherever no Rounded forbids them. It runs once, ahead of all that
+// depends on the target or the launch, so that every variant of a kernel gives the same bits.
+func Fuse(f *ir.Func) {
+	uses := f.UseCounts()
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if !v.Type.IsFloat() || v.Op != ir.Add && v.Op != ir.Sub {
+			return v
+		}
+		x, y := v.Args[0], v.Args[1]
+		negateIfSub := func(w *ir.Value) *ir.Value {
+			if v.Op == ir.Sub {
+				return b.Emit(ir.Neg, w.Type, w)
+			}
+			return w
+		}
+		switch {
+		case y.Op == ir.Mul && (x.Op != ir.Mul || uses[y.ID] <= uses[x.ID]):
+			return b.Emit(ir.FMA, v.Type, negateIfSub(y.Args[0]), y.Args[1], x)
+		case x.Op == ir.Mul:
+			return b.Emit(ir.FMA, v.Type, x.Args[0], x.Args[1], negateIfSub(y))
+		}
+		return v
+	})
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch {
+		case v.Op == ir.Rounded:
+			return v.Args[0]
+		case v.Op == ir.Div && v.Type.IsFloat() && hasExactInverse(v.Args[1]):
+			return b.Binary(ir.Mul, v.Args[0], b.Float(v.Type, 1/v.Args[1].FloatValue()))
+		}
+		return v
+	})
+}
+
+func hasExactInverse(v *ir.Value) bool {
+	if v.Op != ir.Const {
+		return false
+	}
+	const safeExponent = 126
+	fraction, exponent := math.Frexp(v.FloatValue())
+	return math.Abs(fraction) == 0.5 && -safeExponent < exponent && exponent < safeExponent
+}

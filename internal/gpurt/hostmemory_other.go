@@ -1,8 +1,0 @@
-//go:build !linux
-
-package gpurt
-
-// hostMemory returns a bound on the size of the host's memory.
-func hostMemory() int { return 1 << 40 }
-
-func preferHugePages([]byte) {}

@@ -1,0 +1,64 @@
+// Package printout turns the records that a kernel's calls of fmt leave in its output buffer into text.
+package printout
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"go/types"
+	"io"
+	"slices"
+	"unsafe"
+
+	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
+)
+
+// Write prints the calls in an output buffer in the order of their threads. The host boxes their operands.
+func Write(w io.Writer, data []byte, code *kernel.Code, host kernel.Host) {
+	type call struct {
+		key    uint64
+		site   *kernel.PrintSite
+		record []byte
+	}
+	var calls []call
+	for len(data) >= status.PrintHeader {
+		key, index := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
+		if index >= uint64(len(code.Prints)) || code.Prints[index].Size > len(data) {
+			break // status.EndOfOutput
+		}
+		site := &code.Prints[index]
+		calls = append(calls, call{key, site, data[:site.Size]})
+		data = data[site.Size:]
+	}
+	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Compare(a.key, b.key) })
+	var text []byte
+	for i, c := range calls {
+		text = format(text, code, host, c.site, c.record)
+		if len(text) >= 64<<10 || i == len(calls)-1 {
+			_, _ = w.Write(text) // as with fmt.Print, whose error no kernel can see
+			text = text[:0]
+		}
+	}
+}
+
+func format(text []byte, code *kernel.Code, host kernel.Host, site *kernel.PrintSite, record []byte) []byte {
+	args := make([]any, len(site.Args))
+	for i, arg := range site.Args {
+		at := unsafe.Pointer(unsafe.SliceData(record[arg.Offset:]))
+		if value.Kind(arg.Type) == types.String {
+			span := (*[2]uint64)(at)
+			s := code.Strings[span[0]:][:span[1]]
+			at = unsafe.Pointer(&s)
+		}
+		args[i] = host.Box(arg.Type, at)
+	}
+	switch site.Func {
+	case "Printf":
+		return fmt.Appendf(text, args[0].(string), args[1:]...)
+	case "Println":
+		return fmt.Appendln(text, args...)
+	}
+	return fmt.Append(text, args...)
+}

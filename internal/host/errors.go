@@ -1,0 +1,193 @@
+package host
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"reflect"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpurepl/gpurepl/internal/host/abi"
+)
+
+// Panic is a panic that nothing recovered.
+type Panic struct {
+	Value   any
+	Message string // "panic: ...", a line for each panic in progress
+	Stack   Stack
+}
+
+func (p *Panic) Error() string { return joinStacks(p.Message, p.Stack) }
+
+// Unwrap returns the value of the panic if that is an error.
+func (p *Panic) Unwrap() error {
+	err, _ := p.Value.(error)
+	return err
+}
+
+// Fatal is a failure that a program cannot recover from: runaway recursion or a deadlock.
+type Fatal struct {
+	Reason string
+	Stacks []Stack
+}
+
+func (f *Fatal) Error() string { return joinStacks("fatal error: "+f.Reason, f.Stacks...) }
+
+// Exit is a call of os.Exit.
+type Exit struct{ Code int }
+
+func (e *Exit) Error() string { return fmt.Sprintf("exit status %d", e.Code) }
+
+// A Stack holds the calls of one goroutine in the script's own code, innermost first.
+type Stack struct {
+	Goroutine int64
+	State     string // such as "running" or "chan receive"
+	Frames    []Frame
+	Omitted   int   // the number of further frames
+	CreatedBy Frame // the go statement, if there is one
+}
+
+// A Frame is one call.
+type Frame struct {
+	Function string
+	Pos      token.Position
+}
+
+func joinStacks(heading string, stacks ...Stack) string {
+	var b strings.Builder
+	b.WriteString(heading)
+	for _, s := range stacks {
+		if len(s.Frames) == 0 && s.CreatedBy.Function == "" {
+			continue
+		}
+		fmt.Fprintf(&b, "\n\ngoroutine %d [%s]:", s.Goroutine, s.State)
+		for i := 0; i < len(s.Frames); {
+			f, same := s.Frames[i], 1
+			for i+same < len(s.Frames) && s.Frames[i+same] == f {
+				same++
+			}
+			fmt.Fprintf(&b, "\n%s()\n\t%s", f.Function, f.Pos)
+			if same <= 3 {
+				same = 1
+			} else {
+				fmt.Fprintf(&b, "\n...the same call %d more times...", same-1)
+			}
+			i += same
+		}
+		if s.Omitted > 0 {
+			fmt.Fprintf(&b, "\n...%d more calls...", s.Omitted)
+		}
+		if f := s.CreatedBy; f.Function != "" {
+			fmt.Fprintf(&b, "\ncreated by %s\n\t%s", f.Function, f.Pos)
+		}
+	}
+	return b.String()
+}
+
+// maxFrames is the number of calls that a stack shows.
+const maxFrames = 50
+
+// A site is a Frame before it is put into words.
+type site struct {
+	function *ssa.Function
+	pos      token.Pos
+}
+
+func (a *Activation) site() site {
+	if !a.pos.IsValid() {
+		return site{a.code.source, a.code.source.Pos()}
+	}
+	return site{a.code.source, a.pos}
+}
+
+// A trace is the cheap form of a Stack that each panic keeps.
+type trace struct {
+	sites []site
+	rest  *Activation // failed activations are not used again, so these can be counted later
+}
+
+func (a *Activation) trace() trace {
+	var t trace
+	for a := range a.visible {
+		if len(t.sites) == maxFrames {
+			t.rest = a
+			break
+		}
+		t.sites = append(t.sites, a.site())
+	}
+	return t
+}
+
+func (t *thread) stack(tr trace, state string) Stack {
+	s := Stack{Goroutine: t.id, State: state}
+	for _, site := range tr.sites {
+		s.Frames = append(s.Frames, t.machine.frame(site))
+	}
+	for range tr.rest.visible {
+		s.Omitted++
+	}
+	if t.origin.function != nil {
+		s.CreatedBy = t.machine.frame(t.origin)
+	}
+	return s
+}
+
+func (m *Machine) frame(s site) Frame {
+	return Frame{funcName(s.function), m.config.Program.Fset.Position(s.pos)}
+}
+
+// funcName returns the name that Go's tracebacks give to fn.
+func funcName(fn *ssa.Function) string {
+	if parent := fn.Parent(); parent != nil {
+		number := fn.Name()[strings.LastIndex(fn.Name(), "$")+1:]
+		switch {
+		case fn.Synthetic != "":
+			return funcName(parent) + "-range" + number
+		case parent.Parent() == nil:
+			return funcName(parent) + ".func" + number
+		}
+		return funcName(parent) + "." + number
+	}
+	name, _, generic := strings.Cut(fn.Name(), "[")
+	name, _, _ = strings.Cut(name, "#")
+	if recv := fn.Signature.Recv(); recv != nil {
+		owner, _, generic := strings.Cut(types.TypeString(recv.Type(), func(*types.Package) string { return "" }), "[")
+		if generic {
+			owner += "[...]"
+		}
+		if strings.HasPrefix(owner, "*") {
+			owner = "(" + owner + ")"
+		}
+		name = owner + "." + name
+	} else if generic {
+		name += "[...]"
+	}
+	if pkg := packageOf(fn); pkg != nil {
+		return pkg.Pkg.Path() + "." + name
+	}
+	return name
+}
+
+// panicText words the value of a panic as Go's runtime does.
+func panicText(value any) string {
+	switch v := value.(type) {
+	case error:
+		return v.Error()
+	case fmt.Stringer:
+		return v.String()
+	}
+	v := reflect.ValueOf(value)
+	switch {
+	case !IsScalar(v.Kind()):
+		return fmt.Sprintf("(%s) %p", v.Type(), abi.Unpack(value).Data)
+	case v.Type().PkgPath() == "":
+		return printText(v)
+	case v.Kind() == reflect.String:
+		return fmt.Sprintf(`%s("%s")`, v.Type(), v.String())
+	case v.CanComplex():
+		return v.Type().String() + printText(v)
+	}
+	return fmt.Sprintf("%s(%s)", v.Type(), printText(v))
+}

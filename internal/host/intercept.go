@@ -1,0 +1,144 @@
+package host
+
+import (
+	"sync"
+	"time"
+)
+
+// intercept returns the Machine's own version of a standard function or method that must know
+// about script goroutines, or nil.
+func (m *Machine) intercept(name string) any {
+	switch name {
+	case "os.Exit":
+		return m.Exit
+	case "time.After":
+		return m.liveness.after
+	case "time.Sleep":
+		return m.sleep
+	case "runtime.Caller":
+		return m.RuntimeCaller
+	case "runtime.Callers":
+		return m.callers
+	case "runtime.CallersFrames":
+		return m.counters.frames
+	case "runtime.FuncForPC":
+		return m.counters.funcFor
+	case "reflect.Value.Pointer":
+		return m.pointer
+	case "runtime.Stack":
+		return func(buf []byte, _ bool) int { return copy(buf, m.stackText()) }
+	case "runtime/debug.Stack":
+		return m.stackText
+	case "runtime/debug.PrintStack":
+		return func() { _, _ = m.config.Stderr.Write(m.stackText()) }
+	case "sync.WaitGroup.Go":
+		return m.goInGroup
+	case "sync.WaitGroup.Wait":
+		return func(wg *sync.WaitGroup) { m.wait(name, wg.Wait, func() {}) }
+	case "sync.Cond.Wait":
+		return func(c *sync.Cond) { m.wait(name, c.Wait, c.L.Unlock) }
+	case "sync.Mutex.Lock":
+		return func(mu *sync.Mutex) {
+			if !mu.TryLock() {
+				m.wait(name, mu.Lock, mu.Unlock)
+			}
+		}
+	case "sync.Mutex.Unlock":
+		// Go would end the process.
+		return func(mu *sync.Mutex) {
+			if mu.TryLock() {
+				defer m.fatal("sync: unlock of unlocked mutex")
+			}
+			mu.Unlock()
+		}
+	case "sync.RWMutex.Unlock", "sync.RWMutex.RUnlock":
+		unlock := (*sync.RWMutex).Unlock
+		if name == "sync.RWMutex.RUnlock" {
+			unlock = (*sync.RWMutex).RUnlock
+		}
+		return func(mu *sync.RWMutex) {
+			if mu.TryLock() {
+				mu.Unlock()
+				m.fatal("sync: unlock of unlocked RWMutex")
+			}
+			unlock(mu)
+		}
+	case "sync.RWMutex.Lock":
+		return func(mu *sync.RWMutex) {
+			if !mu.TryLock() {
+				m.wait(name, mu.Lock, mu.Unlock)
+			}
+		}
+	case "sync.RWMutex.RLock":
+		return func(mu *sync.RWMutex) {
+			if !mu.TryRLock() {
+				m.wait(name, mu.RLock, mu.RUnlock)
+			}
+		}
+	}
+	return nil
+}
+
+// wait blocks on a lock. That cannot be interrupted, so a goroutine that has been stopped
+// meanwhile gives back what it got.
+func (m *Machine) wait(state string, acquire, release func()) {
+	m.onThread(func(t *thread) {
+		if t.block(state, acquire); t.job.stopped.Load() {
+			release()
+			t.abandon()
+		}
+	})
+}
+
+func (m *Machine) fatal(reason string) {
+	m.onThread(func(t *thread) {
+		t.fatal(reason)
+		t.abandon()
+	})
+}
+
+func (m *Machine) sleep(d time.Duration) {
+	m.onThread(func(t *thread) {
+		select {
+		case <-time.After(d):
+		case <-t.job.done:
+			t.abandon()
+		}
+	})
+}
+
+func (m *Machine) goInGroup(wg *sync.WaitGroup, f func()) {
+	wg.Add(1)
+	m.onThread(func(t *thread) {
+		t.spawn(nil, func(root *Activation) {
+			// After a panic the waiter must not run on: it could end the program before the report.
+			defer func() {
+				if root.thread.panic != nil {
+					root.thread.die()
+				}
+				wg.Done()
+			}()
+			root.guard(f)
+		})
+	})
+}
+
+func (m *Machine) stackText() (text []byte) {
+	m.onThread(func(t *thread) {
+		// A deferred call runs on top of the calls that have panicked.
+		var calls trace
+		for a := range t.top.visible {
+			if a.panic != nil {
+				calls = trace{append(calls.sites, a.panic.trace.sites...), a.panic.trace.rest}
+				break
+			}
+			if len(calls.sites) == maxFrames {
+				calls.rest = a
+				break
+			}
+			calls.sites = append(calls.sites, a.site())
+		}
+		text = []byte(joinStacks("", t.stack(calls, "running")) + "\n")
+	})
+	return text[min(2, len(text)-1):]
+}

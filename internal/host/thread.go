@@ -1,0 +1,250 @@
+package host
+
+import (
+	"context"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/gpurepl/gpurepl/internal/host/abi"
+)
+
+const (
+	// Recursion counts as runaway when it has taken this much of the goroutine's stack, about
+	// 130,000 calls, or its activations this much of the heap. Go itself would end the process.
+	maxStack  = 120 << 20
+	maxWeight = 512 << 20
+	// stopGrace is how long a stopped call waits for a goroutine that is inside compiled code.
+	stopGrace = 200 * time.Millisecond
+)
+
+// A job is one call into the Machine with all the goroutines that it starts. They stop together.
+type job struct {
+	stopped atomic.Bool
+	done    chan struct{} // closed when it stops
+	report  func(error)
+
+	mu      sync.Mutex
+	err     error
+	awaited bool // a caller is there to take err
+}
+
+func (m *Machine) newJob(awaited bool) *job {
+	return &job{done: make(chan struct{}), report: m.config.Report, awaited: awaited}
+}
+
+func (j *job) stop(err error) {
+	j.mu.Lock()
+	first, awaited := j.err == nil, j.awaited
+	if first {
+		j.err = err
+		j.stopped.Store(true)
+		close(j.done)
+	}
+	j.mu.Unlock()
+	if first && !awaited && j.report != nil && err != ErrClosed {
+		j.report(err)
+	}
+}
+
+// leave returns why j has stopped, if it has. Any later failure is reported.
+func (j *job) leave() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.awaited = false
+	return j.err
+}
+
+// A thread is the interpreter's state for one goroutine.
+type thread struct {
+	machine   *Machine
+	job       *job
+	goroutine *abi.Goroutine
+	id        int64
+	guest     bool // compiled code started the goroutine, and will go on with it
+	origin    site // the go statement
+
+	ended atomic.Bool
+
+	top      *Activation
+	panic    *panicking // on its way from a failed call to the caller
+	crossing *panicking // on its way through compiled code, as a Go panic
+}
+
+// await runs work on a new goroutine, as a new job.
+func (m *Machine) await(ctx context.Context, work func(root *Activation)) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	j := m.newJob(true)
+	m.foreground.Store(j)
+	defer m.foreground.CompareAndSwap(j, nil)
+
+	ended, returned := make(chan struct{}), false
+	first := &thread{machine: m, job: j, id: 1}
+	first.start(nil, func(root *Activation) {
+		work(root)
+		returned = true
+	}, func() { close(ended) })
+
+	watch := time.NewTicker(deadlockInterval)
+	defer watch.Stop()
+	for running := ended; !j.stopped.Load(); {
+		select {
+		case <-running:
+			if returned {
+				return j.leave()
+			}
+			running = nil // runtime.Goexit: the other goroutines go on
+		case <-ctx.Done():
+			j.stop(context.Cause(ctx))
+		case <-j.done:
+		case <-watch.C:
+			// A first goroutine that has just returned leaves the others asleep, and that is no deadlock.
+			if err := m.deadlock(); err != nil && (running == nil || !first.ended.Load()) {
+				j.stop(err)
+			}
+		}
+	}
+	select {
+	case <-ended:
+	case <-time.After(stopGrace):
+	}
+	return j.leave()
+}
+
+// spawn starts a goroutine for t's job.
+func (t *thread) spawn(slots []unsafe.Pointer, work Op) {
+	m := t.machine
+	child := &thread{machine: m, job: t.job, id: m.lastThread.Add(1) + 1}
+	for a := range t.top.visible {
+		child.origin = a.site()
+		break
+	}
+	child.start(slots, work, func() {})
+}
+
+func (t *thread) start(slots []unsafe.Pointer, work Op, ended func()) {
+	t.machine.liveness.add(1)
+	go func() {
+		defer ended()
+		t.attach()
+		defer t.detach()
+		root := t.enter(slots)
+		root.guard(func() { work(root) })
+		if t.panic != nil {
+			t.die()
+		}
+	}()
+}
+
+func (t *thread) attach() {
+	t.goroutine = abi.Current()
+	t.machine.threads.Store(t.goroutine, t)
+	if t.machine.closed.Load() {
+		t.job.stop(ErrClosed)
+	}
+}
+
+func (t *thread) detach() {
+	t.ended.Store(true)
+	t.machine.threads.Delete(t.goroutine)
+	t.machine.liveness.add(-1)
+}
+
+// enter pushes an activation from which compiled code can call script code.
+func (t *thread) enter(slots []unsafe.Pointer) *Activation {
+	a := &Activation{slots: slots, thread: t, caller: t.top, failed: new(bool)}
+	if t.top != nil {
+		a.weight = t.top.weight
+	}
+	t.top = a
+	return a
+}
+
+func (m *Machine) currentThread() *thread {
+	t, _ := m.threads.Load(abi.Current())
+	current, _ := t.(*thread)
+	return current
+}
+
+// onThread runs f with the thread of the calling goroutine, which it makes for a guest.
+func (m *Machine) onThread(f func(*thread)) {
+	t := m.currentThread()
+	if t == nil {
+		t = &thread{machine: m, job: m.foreground.Load(), guest: true, id: m.lastThread.Add(1) + 1}
+		if t.job == nil {
+			t.job = m.newJob(false)
+		}
+		m.liveness.add(1)
+		t.attach()
+		defer t.detach()
+		defer t.containPanic()
+	}
+	f(t)
+}
+
+// containPanic keeps a guest's panic from ending the process when the goroutine belongs to the
+// standard library, as that of time.AfterFunc does. An embedder's goroutine gets the panic.
+func (t *thread) containPanic() {
+	if t.crossing == nil && !t.job.stopped.Load() || !nobodyRecovers() {
+		return
+	}
+	if recover() != nil && t.crossing != nil {
+		t.panic = t.crossing
+		t.die()
+	}
+}
+
+// nobodyRecovers reports whether the standard library has started the calling goroutine, other
+// than as a coroutine or for a server, both of which take care of panics.
+func nobodyRecovers() bool {
+	pcs := make([]uintptr, 64)
+	n := runtime.Callers(0, pcs)
+	for ; n == len(pcs); n = runtime.Callers(0, pcs) {
+		pcs = make([]uintptr, 8*n)
+	}
+	// The last is runtime.goexit, and before it there may be the wrapper of a go statement.
+	var first runtime.Frame
+	for frames := runtime.CallersFrames(pcs[max(0, n-3) : n-1]); ; {
+		frame, more := frames.Next()
+		if first = frame; !more {
+			break
+		}
+	}
+	name := first.Function
+	switch {
+	case name == "runtime.main", strings.HasPrefix(name, "runtime.coro"), strings.HasPrefix(name, "iter."),
+		strings.HasPrefix(name, "testing."), strings.HasPrefix(name, "net/http.(*conn).serve"):
+		return false
+	}
+	return strings.HasPrefix(name, "reflect.") || isStandard(name[:strings.IndexAny(name+".", "./")]) || strings.HasPrefix(name, ownModule)
+}
+
+// leaveToCompiled passes the failure of a script function on to the compiled code that called it.
+func (t *thread) leaveToCompiled() {
+	if t.job.stopped.Load() {
+		t.abandon()
+	}
+	t.crossing, t.panic = t.panic, nil
+	panic(t.crossing.value)
+}
+
+// abandon leaves compiled code for a job that has stopped. Goexit is the one way out that
+// nothing can recover, but a guest's goroutine is not ours to end.
+func (t *thread) abandon() {
+	if !t.guest {
+		runtime.Goexit()
+	}
+	t.crossing = nil
+	t.job.mu.Lock()
+	defer t.job.mu.Unlock()
+	panic(t.job.err)
+}
+
+func (t *thread) fatal(reason string) {
+	t.job.stop(&Fatal{Reason: reason, Stacks: []Stack{t.stack(t.top.trace(), "running")}})
+}

@@ -1,0 +1,247 @@
+// Package supervisor keeps a session alive for a front end:
+//
+//	front end <-> (this package) <-> interpreter (a child process) <-> worker (the GPU's driver)
+//
+// It runs none of the user's code, so nothing that is typed can end it. It keeps the text of every
+// entry, and replaces an interpreter that dies or ignores an interrupt. The interpreter in turn
+// replaces a worker whose GPU context is lost.
+package supervisor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/internal/session"
+	"github.com/gpurepl/gpurepl/internal/session/protocol"
+	"github.com/gpurepl/gpurepl/internal/system/child"
+)
+
+// patience is how long an interpreter may take to obey Ctrl-C. Killing it costs the variables.
+const patience = child.Patience
+
+// Config says how a Supervisor reaches the user.
+type Config struct {
+	GPU            gpurt.Options // only plain values reach the interpreter
+	Stdout, Stderr io.Writer
+	Shared         bool // both lead to one place, so their order matters
+	Interactive    bool // a person is at the terminal
+	Watcher        Watcher
+}
+
+// A Watcher is the front end, as far as it shows what the supervisor is doing.
+type Watcher interface {
+	// Waiting is called for each request that the user waits for, and done when that has ended.
+	Waiting(stopping func() bool) (done func())
+	// Interrupted is called for each interrupt during a request.
+	Interrupted()
+	// Lost gets what to tell the user when the interpreter has died between requests.
+	Lost(error)
+}
+
+// A Supervisor keeps an interpreter alive, and has what the next one needs to take its place.
+type Supervisor struct {
+	// Interrupts cancel the request in progress. SIGQUIT kills the interpreter.
+	Interrupts chan os.Signal
+	config     Config
+
+	mu     sync.Mutex         // held for each request
+	child  *process           // nil if the last one could not be replaced
+	past   [][]session.Record // the entries of each earlier interpreter
+	lastID int
+}
+
+// New returns a Supervisor that has started nothing.
+func New(config Config) *Supervisor {
+	return &Supervisor{config: config, Interrupts: make(chan os.Signal, 1)}
+}
+
+// Open starts the first interpreter. For a banner, or where a GPU was asked for by name, it finds the device.
+func (s *Supervisor) Open() (device string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a, err := s.start(s.config.Interactive || strings.HasPrefix(cmp.Or(s.config.GPU.Device, os.Getenv("GPUREPL_DEVICE")), "cuda"))
+	return a.Text, err
+}
+
+func (s *Supervisor) start(open bool) (protocol.Answer, error) {
+	c, err := spawn(&s.config)
+	if err != nil {
+		return protocol.Answer{}, fmt.Errorf("cannot start the interpreter: %w", err)
+	}
+	a, err := s.exchange(c, protocol.Request{Op: protocol.Start, Start: &protocol.Setup{
+		Options: s.config.GPU, Open: open, Terminal: s.config.Interactive, Shared: s.config.Shared, Past: s.past,
+	}})
+	if err != nil {
+		c.Stop()
+		return a, err
+	}
+	s.child = c
+	go s.watch(c)
+	return a, nil
+}
+
+// watch replaces an interpreter that dies between requests.
+func (s *Supervisor) watch(c *process) {
+	<-c.Ended()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.child == c {
+		s.config.Watcher.Lost(s.replace(c.death()))
+	}
+}
+
+// A loss is the error of a request that its interpreter did not survive.
+type loss string
+
+func (l loss) Error() string { return string(l) }
+
+// Call sends a request and waits for its answer.
+func (s *Supervisor) Call(r protocol.Request) (protocol.Answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.child == nil {
+		if _, err := s.start(false); err != nil {
+			return protocol.Answer{}, fmt.Errorf("%w; :reset starts afresh", err)
+		}
+	}
+	a, err := s.exchange(s.child, r)
+	if lost, ok := errors.AsType[loss](err); ok {
+		err = s.replace(lost)
+	}
+	return a, err
+}
+
+func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, error) {
+	if s.config.Interactive {
+		select {
+		case <-s.Interrupts: // from before this request
+		default:
+		}
+	} else {
+		// While it waits for piped input, Ctrl-C ends the process as it would any other.
+		signal.Notify(s.Interrupts, os.Interrupt)
+		defer signal.Stop(s.Interrupts)
+	}
+	s.lastID++
+	r.ID = s.lastID
+	go c.Send(r) // a stopped process does not empty its pipe
+
+	var stopping atomic.Bool
+	var deaf, impatient <-chan time.Time
+	ended := c.Ended()
+	if r.Op == protocol.Complete || r.Op == protocol.Files {
+		// The editor has the keyboard, so no Ctrl-C would end the wait. A death is left to watch.
+		impatient, ended = time.After(patience), nil
+	} else {
+		defer s.config.Watcher.Waiting(stopping.Load)()
+	}
+	for {
+		select {
+		case a := <-c.answers:
+			if a.ID == r.ID {
+				a.Interrupted = a.Interrupted || stopping.Load() && !s.config.Interactive
+				return a, errorOf(a)
+			}
+		case <-impatient:
+			return protocol.Answer{}, nil
+		case <-ended:
+			return protocol.Answer{}, c.death()
+		case sig := <-s.Interrupts:
+			s.config.Watcher.Interrupted()
+			go c.Send(protocol.Request{Op: protocol.Interrupt, ID: r.ID})
+			if first := !stopping.Swap(true); sig == syscall.SIGQUIT {
+				deaf = time.After(0)
+			} else if first {
+				deaf = time.After(patience)
+			}
+		case <-deaf:
+			c.Kill()
+			<-c.Ended()
+			if !s.config.Interactive {
+				s.child = nil
+				return protocol.Answer{}, protocol.ErrInterrupted
+			}
+			return protocol.Answer{}, loss("the interpreter did not stop when it was interrupted, and was killed")
+		}
+	}
+}
+
+func errorOf(a protocol.Answer) error {
+	switch {
+	case a.Interrupted && a.Error != "":
+		return fmt.Errorf("%w\n%s", protocol.ErrInterrupted, a.Error)
+	case a.Interrupted:
+		return protocol.ErrInterrupted
+	case a.Error != "":
+		return errors.New(a.Error)
+	}
+	return nil
+}
+
+// retire ends the interpreter, and takes over what it knew.
+func (s *Supervisor) retire() {
+	c := s.child
+	if c == nil {
+		return
+	}
+	c.Stop()
+	records := c.records
+	if c.running != nil {
+		records = append(records, *c.running)
+	}
+	s.child, s.past, s.config.GPU.Device = nil, append(s.past, records), cmp.Or(c.device, s.config.GPU.Device)
+}
+
+// replace starts a new interpreter, and returns what to tell the user.
+func (s *Supervisor) replace(lost loss) error {
+	old := s.child
+	s.retire()
+	a, err := s.start(false)
+	if err != nil && old.running != nil { // the compiler may be what died, and would again
+		s.past[len(s.past)-1] = old.records
+		a, err = s.start(false)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nA new one could not start: %w", lost, err)
+	}
+	return fmt.Errorf("%w\nA new one has your imports, types and functions. Lost variables: %s", lost, cmp.Or(strings.Join(a.Words, ", "), "none"))
+}
+
+// Silence stops the entries' goroutines, if they are printing over the prompt.
+func (s *Supervisor) Silence() error {
+	s.mu.Lock()
+	c := s.child
+	s.mu.Unlock()
+	if c == nil || !c.isNoisy() {
+		return nil
+	}
+	_, err := s.Call(protocol.Request{Op: protocol.Silence})
+	return err
+}
+
+// Reset replaces the interpreter with one that knows nothing, on the same device.
+func (s *Supervisor) Reset() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retire()
+	s.past = nil
+	_, err := s.start(false)
+	return err
+}
+
+// Close ends the interpreter.
+func (s *Supervisor) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retire()
+}
