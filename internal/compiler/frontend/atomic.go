@@ -29,7 +29,7 @@ func atomic(kind ir.AtomicKind, op ir.Op) func(site) value {
 				for _, arg := range s.args[1:] {
 					operands = append(operands, arg[0])
 				}
-				return value{s.EmitInt(ir.Atomic, t, kind, operands...)}
+				return value{s.EmitInt(ir.Atomic, t, int64(kind), operands...)}
 			})
 		if kind == ir.AtomicStore {
 			return nil
@@ -55,7 +55,7 @@ func (s site) privateAtomic(kind ir.AtomicKind, op ir.Op, t ir.Type) *ir.Value {
 
 // atomicByRetry swaps until no other thread has come between. It writes nothing where nothing changes.
 func (s site) atomicByRetry(op ir.Op, t ir.Type) *ir.Value {
-	p, first := s.arg(0), s.asBits(s.EmitInt(ir.Atomic, t, ir.AtomicLoad, s.arg(0)))
+	p, first := s.arg(0), s.asBits(s.EmitInt(ir.Atomic, t, int64(ir.AtomicLoad), s.arg(0)))
 	head, swap, done := s.NewBlock(), s.NewBlock(), s.NewBlock()
 	s.Jump(head)
 	s.Block = head
@@ -64,7 +64,7 @@ func (s site) atomicByRetry(op ir.Op, t ir.Type) *ir.Value {
 	wanted := s.asBits(s.Binary(op, old, s.arg(1)))
 	s.Branch(s.Binary(ir.Eq, wanted, seen), done, swap)
 	s.Block = swap
-	found := s.EmitInt(ir.Atomic, seen.Type, ir.AtomicCAS, p, seen, wanted)
+	found := s.EmitInt(ir.Atomic, seen.Type, int64(ir.AtomicCAS), p, seen, wanted)
 	seen.Args = append(seen.Args, found)
 	s.Branch(s.Binary(ir.Eq, found, seen), done, head)
 	s.Block = done

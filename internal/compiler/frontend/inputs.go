@@ -99,12 +99,12 @@ func (p *program) passValues(f *ir.Func) {
 			return v
 		}
 		e, sent := p.emitter(b), p.inputFor[inputKey{o.place, kernel.Variable, 0}]
-		wholeArg := o.place.Kind == kernel.Arg && o.layout.size == ir.StoredSize(v.Type, v.Int)
+		wholeArg := o.place.Kind == kernel.Arg && o.layout.size == ir.StoredSize(v.Type, v.Width())
 		switch {
 		case offset < 0 || offset >= o.layout.size:
 			return e.Const(v.Type, 0) // behind a failed check
 		case wholeArg || !p.byAddress && (sent == nil || !sent.Written):
-			return e.valueInput(o, scalar{offset: offset, typ: v.Type, width: v.Int})
+			return e.valueInput(o, scalar{offset: offset, typ: v.Type, width: v.Width()})
 		}
 		v.Args[0] = e.Offset(p.variableInput(o).leaf(e, 0), offset)
 		return v

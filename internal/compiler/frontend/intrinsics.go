@@ -113,21 +113,21 @@ func (s site) native(opcode string) value {
 
 func (e emitter) register(r ir.Register) *ir.Value { return e.Emit(ir.ZExt, ir.I64, e.Register(r)) }
 
-func (e emitter) globalIndex(axis int64) *ir.Value {
-	start := e.Binary(ir.Mul, e.register(ir.BlockX+axis), e.register(ir.BlockDimX+axis))
-	return e.Binary(ir.Add, start, e.register(ir.ThreadX+axis))
+func (e emitter) globalIndex(axis int) *ir.Value {
+	start := e.Binary(ir.Mul, e.register(ir.BlockX.Along(axis)), e.register(ir.BlockDimX.Along(axis)))
+	return e.Binary(ir.Add, start, e.register(ir.ThreadX.Along(axis)))
 }
 
-func (e emitter) globalSize(axis int64) *ir.Value {
-	return e.Binary(ir.Mul, e.register(ir.GridDimX+axis), e.register(ir.BlockDimX+axis))
+func (e emitter) globalSize(axis int) *ir.Value {
+	return e.Binary(ir.Mul, e.register(ir.GridDimX.Along(axis)), e.register(ir.BlockDimX.Along(axis)))
 }
 
-func axes(on func(e emitter, axis int64) *ir.Value) func(site) value {
+func axes(on func(e emitter, axis int) *ir.Value) func(site) value {
 	return func(s site) value { return value{on(s.emitter, 0), on(s.emitter, 1), on(s.emitter, 2)} }
 }
 
 func registers(x ir.Register) func(site) value {
-	return axes(func(e emitter, axis int64) *ir.Value { return e.register(x + axis) })
+	return axes(func(e emitter, axis int) *ir.Value { return e.register(x.Along(axis)) })
 }
 
 // arrayData reads a *gpu.Array, which in a kernel points to an address and a length.

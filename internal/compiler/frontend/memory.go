@@ -42,7 +42,7 @@ func (e emitter) loadScalar(p *ir.Value, s scalar) *ir.Value {
 	if v := e.loadOuter(p, s); v != nil {
 		return v
 	}
-	return e.EmitAux(ir.Load, s.typ, s.width, s.of, e.Offset(p, s.offset))
+	return e.EmitAux(ir.Load, s.typ, int64(s.width), s.of, e.Offset(p, s.offset))
 }
 
 // view is load for memory that stays as it is while the value is in use.
@@ -80,7 +80,7 @@ func (e emitter) store(p *ir.Value, t types.Type, v value) {
 		return
 	}
 	for i, s := range l.scalars {
-		e.EmitAux(ir.Store, ir.Void, s.width, s.of, e.Offset(p, s.offset), v[i])
+		e.EmitAux(ir.Store, ir.Void, int64(s.width), s.of, e.Offset(p, s.offset), v[i])
 	}
 }
 

@@ -130,7 +130,7 @@ func (e emitter) loadOuter(p *ir.Value, s scalar) *ir.Value {
 	}
 	switch {
 	case o.layout.plain:
-		return e.EmitInt(ir.Load, s.typ, s.width, e.Offset(e.outer(o), offset))
+		return e.EmitInt(ir.Load, s.typ, int64(s.width), e.Offset(e.outer(o), offset))
 	case offset < 0 || offset >= o.layout.size || o.closure != nil && offset > 0:
 		return e.Const(s.typ, 0) // behind a failed check, or in the wrong case of a switch on functions
 	case o.closure != nil:
@@ -225,7 +225,7 @@ func (p *program) resolveOuter(f *ir.Func) (changed bool) {
 		case v.Op == ir.Project:
 			w = e.project(v.Args[0], v.Int, v.Aux.(types.Type))
 		case v.Op == ir.Load:
-			if w = e.loadOuter(v.Args[0], scalar{typ: v.Type, width: v.Int}); w != nil && w.Type != v.Type {
+			if w = e.loadOuter(v.Args[0], scalar{typ: v.Type, width: v.Width()}); w != nil && w.Type != v.Type {
 				w = e.Const(v.Type, 0)
 			}
 		case v.Op == ir.NonNil && o.array != nil:

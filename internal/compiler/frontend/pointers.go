@@ -14,7 +14,7 @@ func (p *program) markWrites(pointers *opt.Pointers) {
 		for v := range f.All() {
 			written := v.Args
 			switch callee, _ := v.Aux.(*ir.Func); {
-			case v.Op == ir.Store, v.Op == ir.Atomic && v.Int != ir.AtomicLoad:
+			case v.Op == ir.Store, v.Op == ir.Atomic && v.AtomicKind() != ir.AtomicLoad:
 				written = v.Args[:1]
 			case v.Op != ir.Asm && (callee == nil || callee.Blocks != nil):
 				continue

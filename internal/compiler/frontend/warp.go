@@ -17,7 +17,7 @@ func (s site) syncWarp() value {
 
 func vote(kind ir.VoteKind) func(site) value {
 	return func(s site) value {
-		return value{s.EmitInt(ir.Vote, s.layouts.of(s.resultType()).scalars[0].typ, kind, s.arg(0), s.arg(1))}
+		return value{s.EmitInt(ir.Vote, s.layouts.of(s.resultType()).scalars[0].typ, int64(kind), s.arg(0), s.arg(1))}
 	}
 }
 
@@ -25,7 +25,7 @@ func shuffle(kind ir.ShuffleKind) func(site) value {
 	return func(s site) value {
 		const warpSize = 32
 		lane := s.Emit(ir.Trunc, ir.I32, s.Imm(ir.Min, s.Imm(ir.Max, s.arg(2), -warpSize), warpSize))
-		word := func(x *ir.Value) *ir.Value { return s.EmitInt(ir.Shuffle, ir.I32, kind, s.arg(0), x, lane) }
+		word := func(x *ir.Value) *ir.Value { return s.EmitInt(ir.Shuffle, ir.I32, int64(kind), s.arg(0), x, lane) }
 		return each(s.args[1], func(x *ir.Value) *ir.Value {
 			bits := s.asBits(x)
 			if bits.Type == ir.I32 {

@@ -96,7 +96,7 @@ func (b *Builder) Binary(op Op, x, y *Value) *Value {
 
 // Imm is Binary with a constant.
 func (b *Builder) Imm(op Op, x *Value, n int64) *Value {
-	if op == Shl || op == Shr || op == ShrU {
+	if op.IsShift() {
 		return b.Binary(op, x, b.Const(I32, n))
 	}
 	return b.Binary(op, x, b.Const(x.Type, n))
@@ -118,7 +118,7 @@ func (b *Builder) Bool(truth bool) *Value { return b.Const(Bool, bit(truth)) }
 func (b *Builder) Float(t Type, x float64) *Value { return b.Const(t, floatBits(t, x)) }
 
 // Register returns the value of a register.
-func (b *Builder) Register(r Register) *Value { return b.Leaf(Special, I32, r, nil) }
+func (b *Builder) Register(r Register) *Value { return b.Leaf(Special, I32, int64(r), nil) }
 
 // Address returns the address of a variable.
 func (b *Builder) Address(v *Var) *Value { return b.Leaf(Addr, Ptr, 0, v) }

@@ -43,7 +43,7 @@ func (v *Value) Eval(x, y int64) (int64, bool) {
 func evalInt(v *Value, x, y int64) (int64, bool) {
 	t := v.Args[0].Type
 	ux, uy := Unsigned(t, x), Unsigned(t, y)
-	if y == 0 && Div <= v.Op && v.Op <= RemU {
+	if y == 0 && v.Op.IsDivision() {
 		return 0, false
 	}
 	var n int64

@@ -89,7 +89,7 @@ func (b *Builder) foldImmediate(v, x *Value, n int64) *Value {
 		if n == 0 {
 			return v.Args[1]
 		}
-		if n == ones || x.Op == Load && (x.Int == U8 && n == 0xff || x.Int == U16 && n == 0xffff) {
+		if n == ones || x.Op == Load && (x.Width() == U8 && n == 0xff || x.Width() == U16 && n == 0xffff) {
 			return x
 		}
 	case Mul:

@@ -34,8 +34,8 @@ func TestFoldingKeepsValues(t *testing.T) {
 		}
 		for range 8 {
 			op, x, y := binary[r.IntN(len(binary))], pool[r.IntN(len(pool))], pool[r.IntN(len(pool))]
-			if shift := op >= Shl && op <= ShrU; shift || r.IntN(2) == 0 {
-				y.Value = f.Const(map[bool]Type{true: I32, false: typ}[shift], edges[r.IntN(len(edges))])
+			if op.IsShift() || r.IntN(2) == 0 {
+				y.Value = f.Const(map[bool]Type{true: I32, false: typ}[op.IsShift()], edges[r.IntN(len(edges))])
 				y.n = y.Int
 			}
 			want, _ := f.NewValue(op, typ, x.Value, y.Value).Eval(x.n, y.n)

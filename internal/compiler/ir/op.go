@@ -136,58 +136,118 @@ const (
 	opCount
 )
 
-type trait uint8
+type trait uint16
 
 const (
 	leaf trait = 1 << iota
 	pure
 	commutative
+	comparison
+	shift
+	division
 	convergent // threads wait for each other at it
 	terminator
 )
 
+// ops has a row for each operation. Nothing depends on their order.
 var ops = [opCount]struct {
-	name   string
-	traits trait
+	name      string
+	traits    trait
+	wellTyped signature // nil if it may not stand in a block
 }{
-	Const: {"const", leaf}, Param: {"param", leaf}, Input: {"input", leaf},
-	Special: {"special", leaf}, Addr: {"addr", leaf}, Outer: {"outer", leaf},
+	Const:   {"const", leaf, nil},
+	Param:   {"param", leaf, nil},
+	Input:   {"input", leaf, nil},
+	Special: {"special", leaf, nil},
+	Addr:    {"addr", leaf, nil},
+	Outer:   {"outer", leaf, nil},
 
-	Add: {"add", pure | commutative}, Sub: {"sub", pure}, Mul: {"mul", pure | commutative},
-	Div: {"div", pure}, DivU: {"divu", pure}, Rem: {"rem", pure}, RemU: {"remu", pure},
-	MulHi: {"mulhi", pure | commutative}, MulHiU: {"mulhiu", pure | commutative},
-	And: {"and", pure | commutative}, Or: {"or", pure | commutative}, Xor: {"xor", pure | commutative},
-	Shl: {"shl", pure}, Shr: {"shr", pure}, ShrU: {"shru", pure},
-	Min: {"min", pure | commutative}, Max: {"max", pure | commutative},
-	MinU: {"minu", pure | commutative}, MaxU: {"maxu", pure | commutative},
-	Eq: {"eq", pure | commutative}, Ne: {"ne", pure | commutative},
-	Lt: {"lt", pure}, Le: {"le", pure}, LtU: {"ltu", pure}, LeU: {"leu", pure},
-	Select: {"select", pure}, OnesCount: {"onescount", pure},
-	LeadingZeros: {"leadingzeros", pure}, Reverse: {"reverse", pure},
+	Add:          {"add", pure | commutative, binary},
+	Sub:          {"sub", pure, binary},
+	Mul:          {"mul", pure | commutative, binary},
+	Div:          {"div", pure | division, binary},
+	DivU:         {"divu", pure | division, binary},
+	Rem:          {"rem", pure | division, binary},
+	RemU:         {"remu", pure | division, binary},
+	MulHi:        {"mulhi", pure | commutative, binary},
+	MulHiU:       {"mulhiu", pure | commutative, binary},
+	And:          {"and", pure | commutative, binary},
+	Or:           {"or", pure | commutative, binary},
+	Xor:          {"xor", pure | commutative, binary},
+	Shl:          {"shl", pure | shift, shifts},
+	Shr:          {"shr", pure | shift, shifts},
+	ShrU:         {"shru", pure | shift, shifts},
+	Min:          {"min", pure | commutative, binary},
+	Max:          {"max", pure | commutative, binary},
+	MinU:         {"minu", pure | commutative, binary},
+	MaxU:         {"maxu", pure | commutative, binary},
+	Eq:           {"eq", pure | comparison | commutative, compares},
+	Ne:           {"ne", pure | comparison | commutative, compares},
+	Lt:           {"lt", pure | comparison, compares},
+	Le:           {"le", pure | comparison, compares},
+	LtU:          {"ltu", pure | comparison, compares},
+	LeU:          {"leu", pure | comparison, compares},
+	Select:       {"select", pure, takes(Bool, own, own)},
+	OnesCount:    {"onescount", pure, gives(I32, anyType)},
+	LeadingZeros: {"leadingzeros", pure, gives(I32, anyType)},
+	Reverse:      {"reverse", pure, takes(own)},
 
-	Neg: {"neg", pure}, Abs: {"abs", pure}, Sqrt: {"sqrt", pure}, Floor: {"floor", pure}, Ceil: {"ceil", pure},
-	RoundToZero: {"roundtozero", pure}, RoundToEven: {"roundtoeven", pure},
-	CopySign: {"copysign", pure}, FMA: {"fma", pure}, Rounded: {"rounded", pure},
+	Neg:         {"neg", pure, floatUnary},
+	Abs:         {"abs", pure, floatUnary},
+	Sqrt:        {"sqrt", pure, floatUnary},
+	Floor:       {"floor", pure, floatUnary},
+	Ceil:        {"ceil", pure, floatUnary},
+	RoundToZero: {"roundtozero", pure, floatUnary},
+	RoundToEven: {"roundtoeven", pure, floatUnary},
+	CopySign:    {"copysign", pure, binary},
+	FMA:         {"fma", pure, takes(own, own, own)},
+	Rounded:     {"rounded", pure, floatUnary},
 
-	Trunc: {"trunc", pure}, SExt: {"sext", pure}, ZExt: {"zext", pure}, SignExtend: {"signextend", pure},
-	IntToFloat: {"inttofloat", pure}, UintToFloat: {"uinttofloat", pure},
-	FloatToInt: {"floattoint", pure}, FloatToUint: {"floattouint", pure},
-	FloatToFloat: {"floattofloat", pure}, Bitcast: {"bitcast", pure},
-	Native: {"native", pure}, Refused: {"refused", pure},
+	Trunc:        {"trunc", pure, gives(I32, I64)},
+	SExt:         {"sext", pure, gives(I64, I32)},
+	ZExt:         {"zext", pure, gives(I64, I32)},
+	SignExtend:   {"signextend", pure, gives(I32, I32)},
+	IntToFloat:   {"inttofloat", pure, takes(anyType)},
+	UintToFloat:  {"uinttofloat", pure, takes(anyType)},
+	FloatToInt:   {"floattoint", pure, takes(anyType)},
+	FloatToUint:  {"floattouint", pure, takes(anyType)},
+	FloatToFloat: {"floattofloat", pure, takes(anyType)},
+	Bitcast:      {"bitcast", pure, takes(anyType)},
+	Native:       {"native", pure, unchecked},
+	Refused:      {"refused", pure, unchecked},
 
-	Offset: {"offset", pure}, Index: {"index", pure}, Project: {"project", pure},
-	NonNil: {"nonnil", pure}, IsLocal: {"islocal", pure},
+	Offset:  {"offset", pure, gives(Ptr, Ptr)},
+	Index:   {"index", pure, gives(Ptr, Ptr, I64)},
+	Project: {"project", pure, gives(Ptr, Ptr)},
+	NonNil:  {"nonnil", pure, gives(Bool, Ptr)},
+	IsLocal: {"islocal", pure, gives(Bool, Ptr)},
 
-	Copy: {"copy", 0}, Phi: {"phi", 0}, Result: {"result", 0},
+	Copy:   {"copy", 0, nil},
+	Phi:    {"phi", 0, allOwn},
+	Result: {"result", 0, takes(anyType)},
 
-	Load: {"load", 0}, LoadVector: {"loadvector", 0}, Store: {"store", 0}, StoreVector: {"storevector", 0},
-	Atomic: {"atomic", 0}, Fence: {"fence", 0}, Barrier: {"barrier", convergent},
-	SyncWarp: {"syncwarp", convergent}, Shuffle: {"shuffle", convergent}, Vote: {"vote", convergent},
-	Check: {"check", 0}, Print: {"print", 0}, Call: {"call", convergent}, CallValue: {"callvalue", convergent},
-	Asm: {"asm", convergent}, Renew: {"renew", 0}, Unroll: {"unroll", 0},
+	Load:        {"load", 0, takes(Ptr)},
+	LoadVector:  {"loadvector", 0, takes(Ptr)},
+	Store:       {"store", 0, takes(Ptr, anyType)},
+	StoreVector: {"storevector", 0, pointerFirst},
+	Atomic:      {"atomic", 0, pointerFirst},
+	Fence:       {"fence", 0, takes()},
+	Barrier:     {"barrier", convergent, takes()},
+	SyncWarp:    {"syncwarp", convergent, takes(I32)},
+	Shuffle:     {"shuffle", convergent, takes(I32, I32, I32)},
+	Vote:        {"vote", convergent, takes(I32, Bool)},
+	Check:       {"check", 0, checks},
+	Print:       {"print", 0, unchecked},
+	Call:        {"call", convergent, unchecked},
+	CallValue:   {"callvalue", convergent, unchecked},
+	Asm:         {"asm", convergent, unchecked},
+	Renew:       {"renew", 0, takes(Ptr)},
+	Unroll:      {"unroll", 0, takes()},
 
-	Jump: {"jump", terminator}, Branch: {"branch", terminator},
-	Return: {"return", terminator}, Unreachable: {"unreachable", terminator},
+	Jump:        {"jump", terminator, takes()},
+	Branch:      {"branch", terminator, takes(Bool)},
+	Return:      {"return", terminator, unchecked},
+	Unreachable: {"unreachable", terminator, takes()},
 }
 
 func (op Op) String() string { return ops[op].name }
@@ -203,74 +263,11 @@ func (op Op) IsPure() bool { return ops[op].traits&pure != 0 }
 // so that they must not be sent to different copies of it.
 func (op Op) IsConvergent() bool { return ops[op].traits&convergent != 0 }
 
-// IsComparison reports whether op is one of Eq to LeU.
-func (op Op) IsComparison() bool { return Eq <= op && op <= LeU }
+// IsComparison reports whether op compares two values of one type.
+func (op Op) IsComparison() bool { return ops[op].traits&comparison != 0 }
 
-// Register names a value that the hardware gives each thread, as an I32.
-type Register = int64
+// IsShift reports whether the second argument is a count of bits, and so an I32.
+func (op Op) IsShift() bool { return ops[op].traits&shift != 0 }
 
-// The registers. The first four are followed by their Y and Z.
-const (
-	ThreadX Register = 3 * iota
-	BlockX
-	BlockDimX
-	GridDimX
-	Lane
-	DynamicSharedBytes
-	StackPointer // moves with the depth of calls, in either direction
-)
-
-// Width says how an I32 is kept in memory.
-type Width = int64
-
-// The widths. Every other type is kept Whole.
-const (
-	Whole Width = iota
-	U8
-	S8
-	U16
-	S16
-)
-
-// StoredSize returns the bytes that a value of type t and width w takes in memory.
-func StoredSize(t Type, w Width) int64 { return [...]int64{t.Size(), 1, 1, 2, 2}[w] }
-
-// AtomicKind is the operation of an Atomic.
-type AtomicKind = int64
-
-// The kinds of Atomic. All but AtomicStore give the old value.
-const (
-	AtomicAdd AtomicKind = iota
-	AtomicMin
-	AtomicMax
-	AtomicMinU
-	AtomicMaxU
-	AtomicAnd
-	AtomicOr
-	AtomicXor
-	AtomicExchange
-	AtomicCAS // old, new
-	AtomicLoad
-	AtomicStore
-)
-
-// ShuffleKind says how a Shuffle finds its source lane. One outside 0 to 31 gives the thread's own value.
-type ShuffleKind = int64
-
-// The kinds of Shuffle.
-const (
-	ShuffleLane ShuffleKind = iota
-	ShuffleUp
-	ShuffleDown
-	ShuffleXor
-)
-
-// VoteKind is the question of a Vote.
-type VoteKind = int64
-
-// The kinds of Vote.
-const (
-	VoteBallot VoteKind = iota
-	VoteAny
-	VoteAll
-)
+// IsDivision reports whether op gives a quotient or a remainder.
+func (op Op) IsDivision() bool { return ops[op].traits&division != 0 }

@@ -45,7 +45,7 @@ func (f *Func) Verify() error {
 					return fmt.Errorf("%v: %v does not dominate %s", b, a, v.Dump())
 				}
 			}
-			if !wellTyped(v) {
+			if wellTyped := ops[v.Op].wellTyped; wellTyped == nil || !wellTyped(v) {
 				return fmt.Errorf("%v: wrong types in %s", b, v.Dump())
 			}
 		}
@@ -57,7 +57,8 @@ func verifyEdges(b *Block) error {
 	if len(b.Values) == 0 {
 		return errors.New("no terminator")
 	}
-	if want := map[Op]int{Jump: 1, Branch: 2}[b.Last().Op]; len(b.Succs) != want || want == 2 && b.Succs[0] == b.Succs[1] {
+	want := map[Op]int{Jump: 1, Branch: 2}[b.Last().Op]
+	if len(b.Succs) != want || want == 2 && b.Succs[0] == b.Succs[1] {
 		return fmt.Errorf("%v has the successors %v", b.Last().Op, b.Succs)
 	}
 	for _, s := range b.Succs {
@@ -76,48 +77,4 @@ func verifyEdges(b *Block) error {
 		}
 	}
 	return nil
-}
-
-func wellTyped(v *Value) bool {
-	takes := func(types ...Type) bool {
-		return slices.EqualFunc(v.Args, types, func(a *Value, t Type) bool { return a.Type == t })
-	}
-	t := v.Type
-	switch op := v.Op; {
-	case Shl <= op && op <= ShrU:
-		return t.IsInt() && takes(t, I32)
-	case Add <= op && op <= MaxU, op == CopySign:
-		return takes(t, t)
-	case op.IsComparison():
-		return t == Bool && takes(v.Args[0].Type, v.Args[0].Type)
-	case Neg <= op && op <= RoundToEven, op == Rounded:
-		return t.IsFloat() && takes(t)
-	}
-	switch v.Op {
-	case Invalid, Copy:
-		return false
-	case Select:
-		return takes(Bool, t, t)
-	case FMA:
-		return takes(t, t, t)
-	case Trunc:
-		return t == I32 && takes(I64)
-	case SExt, ZExt:
-		return t == I64 && takes(I32)
-	case Offset, Project, NonNil, IsLocal, Load, LoadVector:
-		return takes(Ptr)
-	case Index:
-		return takes(Ptr, I64)
-	case Store, StoreVector, Atomic:
-		return v.Args[0].Type == Ptr
-	case Shuffle:
-		return takes(I32, I32, I32)
-	case Branch:
-		return takes(Bool)
-	case Check:
-		return takes([]Type{Bool, I64, I64}[:len(v.Args)]...)
-	case Phi:
-		return !slices.ContainsFunc(v.Args, func(a *Value) bool { return a.Type != t })
-	}
-	return true
 }

@@ -68,10 +68,14 @@ func TestRangesAreSound(t *testing.T) {
 		hi := lo + r.IntN(3-lo)
 		return Interval{n[lo], n[hi]}, n[lo+r.IntN(hi-lo+1)]
 	}
+	binary := []ir.Op{
+		ir.Add, ir.Sub, ir.Mul, ir.Div, ir.DivU, ir.Rem, ir.RemU, ir.MulHi, ir.MulHiU, ir.And, ir.Or, ir.Xor,
+		ir.Shl, ir.Shr, ir.ShrU, ir.Min, ir.Max, ir.MinU, ir.MaxU, ir.Eq, ir.Ne, ir.Lt, ir.Le, ir.LtU, ir.LeU,
+	}
 	for range 200_000 {
-		typ, op := []ir.Type{ir.I32, ir.I64}[r.IntN(2)], ir.Add+ir.Op(r.IntN(int(ir.LeU-ir.Add)+1))
+		typ, op := []ir.Type{ir.I32, ir.I64}[r.IntN(2)], binary[r.IntN(len(binary))]
 		second := typ
-		if ir.Shl <= op && op <= ir.ShrU {
+		if op.IsShift() {
 			second = ir.I32
 		}
 		a, x := around(typ)

@@ -57,7 +57,7 @@ func ordersMemory(v *ir.Value) bool {
 	return v.Op.IsConvergent() || v.Op == ir.Atomic || v.Op == ir.Fence
 }
 
-func sizeOf(access *ir.Value) int64 { return ir.StoredSize(access.Stored(), access.Int) }
+func sizeOf(access *ir.Value) int64 { return ir.StoredSize(access.Stored(), access.Width()) }
 
 func mayOverlap(store, access *ir.Value, disjoint bool) bool {
 	p, i := store.Args[0].Base()

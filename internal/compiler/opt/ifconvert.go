@@ -106,7 +106,7 @@ func isCheap(b *ir.Block) bool {
 		return false
 	}
 	return !slices.ContainsFunc(b.Values[:len(b.Values)-1], func(v *ir.Value) bool {
-		slow := ir.Div <= v.Op && v.Op <= ir.RemU || v.Op == ir.Sqrt
+		slow := v.Op.IsDivision() || v.Op == ir.Sqrt
 		return slow || !v.Op.IsPure()
 	})
 }

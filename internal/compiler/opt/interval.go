@@ -194,7 +194,7 @@ func compareRanges(op ir.Op, a, b Interval) Interval {
 }
 
 func loadRange(v *ir.Value) Interval {
-	switch v.Int {
+	switch v.Width() {
 	case ir.U8:
 		return Interval{0, math.MaxUint8}
 	case ir.S8:

@@ -48,7 +48,7 @@ func (k *knowledge) narrowingFacts(v *ir.Value, r Interval) (flags ir.Flags) {
 	return flags
 }
 
-func isDivision(v *ir.Value) bool { return ir.Div <= v.Op && v.Op <= ir.RemU && v.Type.IsInt() }
+func isDivision(v *ir.Value) bool { return v.Op.IsDivision() && v.Type.IsInt() }
 
 func (k *knowledge) checkFacts(check *ir.Value) ir.Flags {
 	if check.Flags&ir.Assumed == 0 && k.holds(check.Args[0]) {

@@ -102,7 +102,7 @@ func (p Pipeline) Specialize(f *ir.Func, facts []ir.Flags, memory Memory) {
 func (p Pipeline) fixBlockSize(f *ir.Func) {
 	for axis, size := range p.Block {
 		if size != 0 {
-			f.At(nil).Register(ir.BlockDimX + ir.Register(axis)).Replace(f.Const(ir.I32, int64(size)))
+			f.At(nil).Register(ir.BlockDimX.Along(axis)).Replace(f.Const(ir.I32, int64(size)))
 		}
 	}
 	f.ResolveCopies()

@@ -29,7 +29,7 @@ func (p Pipeline) AnyLaunch(f *ir.Func) Launch {
 		}
 	}
 	for _, param := range f.Params {
-		r := loadRange(&ir.Value{Type: param.Type, Int: param.Width})
+		r := loadRange(&ir.Value{Type: param.Type, Int: int64(param.Width)})
 		if param.Length {
 			r = Interval{0, maxLength}
 		}
@@ -45,9 +45,9 @@ func (l *Launch) leafRange(v *ir.Value) Interval {
 		return Exactly(v.Int)
 	case v.Op == ir.Param:
 		return l.Params[v.Int]
-	case v.Op == ir.Special && v.Int != ir.StackPointer:
+	case v.Op == ir.Special && v.Register() != ir.StackPointer:
 		const warpSize = 32
-		switch axis := v.Int % 3; v.Int - axis {
+		switch x, axis := v.Register().Split(); x {
 		case ir.ThreadX:
 			return Interval{0, l.Block[axis].Hi - 1}
 		case ir.BlockX:

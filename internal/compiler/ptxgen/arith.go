@@ -88,7 +88,7 @@ func (f *function) arithmetic(v *ir.Value) {
 		f.negate(d, x)
 	case v.Op == ir.Mul && t.IsInt():
 		f.multiply(d, x, y)
-	case ir.Div <= v.Op && v.Op <= ir.RemU && t.IsInt():
+	case v.Op.IsDivision() && t.IsInt():
 		f.divide(v)
 	default:
 		f.plain(v, d)

@@ -24,7 +24,7 @@ func (f *function) value(v *ir.Value) {
 		f.emit("bar.warp.sync", f.operand(v.Args[0]))
 	case ir.Vote:
 		opcode := [...]string{ir.VoteBallot: "vote.sync.ballot.b32", ir.VoteAny: "vote.sync.any.pred", ir.VoteAll: "vote.sync.all.pred"}
-		f.emit(opcode[v.Int], f.names[v.ID], f.reg(v.Args[1]), f.operand(v.Args[0]))
+		f.emit(opcode[v.VoteKind()], f.names[v.ID], f.reg(v.Args[1]), f.operand(v.Args[0]))
 	case ir.Shuffle:
 		f.shuffle(v)
 	case ir.Check:
@@ -57,7 +57,7 @@ func (f *function) load(v *ir.Value) {
 	if v.Flags&ir.ReadOnly != 0 && f.spaces[v.Args[0].ID] == ir.Global {
 		space += ".nc"
 	}
-	t := memoryType(v.Type, v.Int)
+	t := memoryType(v.Type, v.Width())
 	if v.Op == ir.Load {
 		f.fromWord(v, func(d ptx.Name) { f.emit(fmt.Sprintf("ld%s.%s", space, t), d, address) })
 		return
@@ -75,7 +75,7 @@ func (f *function) load(v *ir.Value) {
 
 func (f *function) store(v *ir.Value) {
 	address, space := f.address(v.Args[0])
-	t := memoryType(v.Args[1].Type, v.Int)
+	t := memoryType(v.Args[1].Type, v.Width())
 	if v.Op == ir.Store {
 		f.emit(fmt.Sprintf("st%s.%s", space, t), address, f.word(v.Args[1]))
 		return
@@ -107,13 +107,13 @@ func (f *function) atomic(v *ir.Value) {
 	}
 	address, space := f.address(v.Args[0])
 	d := f.names[v.ID]
-	switch v.Int {
+	switch v.AtomicKind() {
 	case ir.AtomicLoad:
 		f.emit(typed("ld.relaxed.gpu"+space, 'u', v.Type), d, address)
 	case ir.AtomicStore:
 		f.emit(typed("st.relaxed.gpu"+space, 'u', v.Type), address, f.operand(v.Args[1]))
 	default:
-		a := atomics[v.Int]
+		a := atomics[v.AtomicKind()]
 		f.emit(typed("atom"+space+"."+a.name, a.kind, v.Type), append([]ptx.Operand{d}, f.operands(address, v.Args[1:])...)...)
 	}
 }
@@ -127,7 +127,7 @@ func (f *function) shuffle(v *ir.Value) {
 		ir.ShuffleLane: {"idx", "", lastLane}, ir.ShuffleUp: {"up", "sub.s32", 0},
 		ir.ShuffleDown: {"down", "add.s32", lastLane}, ir.ShuffleXor: {"bfly", "xor.b32", lastLane},
 	}
-	mode, distance := modes[v.Int], v.Args[2]
+	mode, distance := modes[v.ShuffleKind()], v.Args[2]
 	lane := f.operand(distance)
 	// The instruction looks at five bits only, so any other distance goes by the lane's number.
 	if distance.Op != ir.Const || distance.Int < 0 || distance.Int > lastLane {

@@ -240,7 +240,8 @@ func special(r ir.Register) ptx.Name {
 	if r >= ir.Lane {
 		return ptx.Name(specialNames[r])
 	}
-	return ptx.Name(specialNames[r-r%3] + "." + string("xyz"[r%3]))
+	x, axis := r.Split()
+	return ptx.Name(specialNames[x] + "." + string("xyz"[axis]))
 }
 
 func (f *function) leaf(v *ir.Value) {
@@ -255,11 +256,11 @@ func (f *function) leaf(v *ir.Value) {
 		if p := f.source.Params[v.Int]; p.Width != ir.Whole && f.Device {
 			f.emit("cvt.s32."+string(memoryType(p.Type, p.Width)), d, d)
 		}
-	case v.Op == ir.Special && v.Int == ir.StackPointer:
+	case v.Op == ir.Special && v.Register() == ir.StackPointer:
 		marker := f.compute(ir.I64, "mov.u64", f.local(&ir.Var{Name: "frame", Space: ir.Local, Size: 4, Align: 4}))
 		f.emit("cvt.u32.u64", d, marker)
 	case v.Op == ir.Special:
-		f.emit(move, d, special(v.Int))
+		f.emit(move, d, special(v.Register()))
 	case v.Var().Space == ir.Local:
 		f.emit(move, d, f.local(v.Var()))
 	default:
