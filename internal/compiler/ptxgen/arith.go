@@ -66,7 +66,7 @@ func (f *function) arithmetic(v *ir.Value) {
 	}
 	switch {
 	case v.Op == ir.Native:
-		f.emit(string(v.Aux.(ir.Text)), f.operands(d, v.Args)...)
+		f.native(v)
 	case v.Op == ir.Select:
 		space := f.spaces[v.ID]
 		f.emit(typed("selp", 'u', f.class(v)), d, f.in(space, v.Args[1]), f.in(space, y), f.reg(x))

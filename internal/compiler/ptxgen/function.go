@@ -18,6 +18,7 @@ type function struct {
 	spaces []ir.Space
 
 	registers [len(classes)]int
+	shorts    int // 16-bit registers, which no IR type has
 	names     []ptx.Name
 	used      []bool
 	results   map[*ir.Value][]*ir.Value // of a value that has several, by their numbers
@@ -140,6 +141,9 @@ func (f *function) declarations() (stmts []ptx.Stmt) {
 		if n > 0 {
 			stmts = append(stmts, &ptx.Var{Space: ptx.Reg, Type: classes[t].typ, Name: classes[t].prefix, Count: n})
 		}
+	}
+	if f.shorts > 0 {
+		stmts = append(stmts, &ptx.Var{Space: ptx.Reg, Type: ptx.B16, Name: shortPrefix, Count: f.shorts})
 	}
 	return append(stmts, f.locals...)
 }

@@ -57,8 +57,10 @@ func (f *function) class(v *ir.Value) ir.Type {
 
 func (f *function) temp(t ir.Type) ptx.Name {
 	f.registers[t]++
-	return ptx.Name(classes[t].prefix + strconv.Itoa(f.registers[t]-1))
+	return numbered(classes[t].prefix, f.registers[t]-1)
 }
+
+func numbered(prefix string, n int) ptx.Name { return ptx.Name(prefix + strconv.Itoa(n)) }
 
 // reg returns v's register, and notes that v is needed.
 func (f *function) reg(v *ir.Value) ptx.Name {

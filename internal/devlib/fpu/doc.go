@@ -13,5 +13,5 @@ import "embed"
 
 // Source holds the declarations, for the kernel compiler.
 //
-//go:embed exact.go approx.go
+//go:embed exact.go approx.go half.go
 var Source embed.FS
