@@ -104,8 +104,9 @@ func (c *context) newArray(op string, elem *element, n int) *Array {
 }
 
 // Alloc returns n zero elements, of the type that the slice like has.
-func (rt *Runtime) Alloc(like any, n int) *Array {
-	const op = "Alloc"
+func (rt *Runtime) Alloc(like any, n int) *Array { return rt.alloc("Alloc", like, n) }
+
+func (rt *Runtime) alloc(op string, like any, n int) *Array {
 	elem, _ := rt.mustSlice(op, like)
 	c := rt.open(op)
 	a := c.newArray(op, elem, n)
@@ -116,8 +117,9 @@ func (rt *Runtime) Alloc(like any, n int) *Array {
 }
 
 // ToDevice returns a copy of a slice.
-func (rt *Runtime) ToDevice(s any) *Array {
-	const op = "ToDevice"
+func (rt *Runtime) ToDevice(s any) *Array { return rt.toDevice("ToDevice", s) }
+
+func (rt *Runtime) toDevice(op string, s any) *Array {
 	elem, span := rt.mustSlice(op, s)
 	c := rt.open(op)
 	a := c.newArray(op, elem, span.Len)
@@ -126,6 +128,11 @@ func (rt *Runtime) ToDevice(s any) *Array {
 }
 
 func (a *Array) bytes() int { return a.n * a.elem.size }
+
+// overlaps reports whether two arrays of one device share a byte.
+func (a *Array) overlaps(b *Array) bool {
+	return a.ptr < b.ptr+driver.DevicePtr(b.bytes()) && b.ptr < a.ptr+driver.DevicePtr(a.bytes())
+}
 
 // gone says why the array cannot be used, or returns nil.
 func (a *Array) gone() error {
@@ -245,21 +252,35 @@ func (a *Array) String() string {
 	}
 	var shown []string
 	for i, part := range parts {
-		span := value.Make(part.n, a.elem.size)
-		if err := c.download(c.described("String", part), span.Bytes(a.elem.size), part.ptr); err != nil {
+		texts, err := part.texts()
+		if err != nil {
 			return fmt.Sprintf("%s: %v", head, withoutCall(err))
 		}
 		if i > 0 {
 			shown = append(shown, "...")
 		}
-		for j := range part.n {
-			shown = append(shown, fmt.Sprint(c.rt.host.Box(a.elem.typ, unsafe.Add(span.Ptr, j*a.elem.size))))
-		}
+		shown = append(shown, texts...)
+	}
+	c.deliverEarlier()
+	return head + " [" + strings.Join(shown, " ") + "]"
+}
+
+// texts returns the elements as fmt prints them.
+func (a *Array) texts() (texts []string, err error) {
+	c, span := a.mem.ctx, value.Make(a.n, a.elem.size)
+	if err := c.download(c.described("String", a), span.Bytes(a.elem.size), a.ptr); err != nil {
+		return nil, err
 	}
 	runtime.KeepAlive(a)
-	// The copy waited, so what kernels have printed comes before the array. Failures meet the next wait.
+	for i := range a.n {
+		texts = append(texts, fmt.Sprint(c.rt.host.Box(a.elem.typ, unsafe.Add(span.Ptr, i*a.elem.size))))
+	}
+	return texts, nil
+}
+
+// deliverEarlier puts what kernels have printed before an array that has been read. Failures meet the next wait.
+func (c *context) deliverEarlier() {
 	if c.drain() == nil {
 		c.rt.deliver()
 	}
-	return head + " [" + strings.Join(shown, " ") + "]"
 }

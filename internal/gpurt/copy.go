@@ -131,16 +131,15 @@ func (a *Array) Copy(op string, src *Array, s *Stream) {
 	if s != nil {
 		l = a.laneFor(op, s)
 	}
-	size := driver.DevicePtr(a.bytes())
 	switch {
-	case size == 0:
+	case a.bytes() == 0:
 	case c.drv != from.drv:
 		c.check(op, c.upload(c.described(op, a), a.ptr, src.fetch(op).Bytes(a.elem.size)))
 	case c != from:
 		from.wait(op)
 		c.check(op, c.described(op, a, src).MemcpyPeerAsync(c.handle, a.ptr, c.handle, src.ptr, from.handle, a.bytes(), l.id()))
 		c.wait(op) // the source's device knows nothing of this copy
-	case a.ptr < src.ptr+size && src.ptr < a.ptr+size:
+	case a.overlaps(src):
 		between := src.Clone()
 		a.Copy(op, between, s)
 		between.Free()

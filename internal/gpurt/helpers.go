@@ -43,21 +43,25 @@ func (rt *Runtime) subject(op string, data any) subject {
 	return s
 }
 
-// launch runs the helper's kernel on an array, with that many threads.
-func (s *subject) launch(threads int, args ...any) {
-	rt := s.array.mem.ctx.rt
-	key := helperKey{bulk.Op(s.op), value.Kind(s.elem.typ)}
+// helper returns a kernel of ours. Its source is asked for once a key.
+func (rt *Runtime) helper(op string, key any, name string, source func() string) *Kernel {
 	k, ok := rt.helpers.Load(key)
 	if !ok {
-		p, err := rt.loadSource("gpu."+s.op, s.loops.Source(), s.op)
+		p, err := rt.loadSource("gpu."+op, source(), name)
 		if err != nil {
-			rt.fail(s.op, err)
+			rt.fail(op, err)
 		}
 		p.builtIn = true
 		k, _ = rt.helpers.LoadOrStore(key, &Kernel{rt: rt, source: p})
 	}
-	cfg := &Config{Request: geometry.Linear(threads)}
-	rt.launchKernel(s.op, k.(*Kernel), cfg, append([]any{s.array}, args...))
+	return k.(*Kernel)
+}
+
+// launch runs the helper's kernel on an array, with that many threads.
+func (s *subject) launch(threads int, args ...any) {
+	rt := s.array.mem.ctx.rt
+	k := rt.helper(s.op, helperKey{bulk.Op(s.op), value.Kind(s.elem.typ)}, s.op, s.loops.Source)
+	rt.launchKernel(s.op, k, &Config{Request: geometry.Linear(threads)}, append([]any{s.array}, args...))
 }
 
 // threads returns how many threads share an array.

@@ -22,8 +22,9 @@ type job struct {
 	name string // the kernel's
 	site site
 
-	call  kernel.Call
-	rooms []room // one for each argument
+	call   kernel.Call
+	rooms  []room // one for each argument
+	counts [3]int // of a loop's indices
 
 	params  []byte
 	arrays  []namedArray
@@ -141,14 +142,14 @@ func (j *job) putHost(in hostInput) {
 }
 
 // fill puts the inputs of a plan into the parameter buffer, all but the addresses of host memory.
-func (j *job) fill(u *unit, count int) error {
+func (j *job) fill(u *unit) error {
 	plan := &u.Plan
 	j.name = plan.Name
 	j.startParams(plan.ParamBytes)
 	for i := range plan.Inputs {
 		in := &plan.Inputs[i]
 		if in.Kind == kernel.Count {
-			j.put(in.Offset, uint64(count))
+			j.put(in.Offset, uint64(j.counts[in.Axis]))
 		}
 		if in.Place == nil {
 			continue

@@ -34,16 +34,6 @@ func (rt *Runtime) Launch(fn any, cfg *Config, args []any) {
 	j.launchGo(p, addr, frontend.Launch, cfg, nil)
 }
 
-// For launches body for each index below n.
-func (rt *Runtime) For(n int, body func(i int)) {
-	j := rt.newJob("For", 0)
-	defer j.release()
-	p, addr, err := rt.program(body)
-	j.must(err)
-	j.reserve(0)
-	j.launchGo(p, addr, frontend.For, &Config{Request: geometry.Linear(max(n, 0))}, nil)
-}
-
 // LaunchKernel launches a kernel that has been compiled or loaded.
 func (rt *Runtime) LaunchKernel(k *Kernel, cfg *Config, args []any) {
 	rt.launchKernel("Launch", k, cfg, args)
@@ -83,7 +73,7 @@ func (j *job) launchGo(p *program, fn unsafe.Pointer, mode frontend.Mode, cfg *C
 			u, err = p.unit(mode, byAddress, &j.call)
 		}
 		j.must(err)
-		j.must(j.fill(u, cfg.Grid.Size()[0]))
+		j.must(j.fill(u))
 		return u
 	}
 	u := analyze(false)

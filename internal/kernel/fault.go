@@ -27,6 +27,7 @@ const (
 	NegativeShift                  // nothing
 	StackOverflow                  // the depth X that was allowed
 	Panic                          // a string at offset X of Code.Strings, of length Y
+	Worded                         // the two numbers of the site's Format
 )
 
 // A FaultSite is one check in a kernel.
@@ -34,6 +35,7 @@ type FaultSite struct {
 	Kind     FaultKind
 	Pos      token.Position // the innermost place in the script
 	Unsigned bool           // X has an unsigned type
+	Format   string         // of a Worded site
 }
 
 // boundsText has Go's words for a failed bounds check: for any X, then for a negative one.
@@ -63,6 +65,8 @@ func (c *Code) Message(f status.Fault) string {
 		return prefix + "negative shift amount"
 	case StackOverflow:
 		return fmt.Sprintf("stack overflow: recursion deeper than %d calls", f.X)
+	case Worded:
+		return prefix + fmt.Sprintf(site.Format, f.X, f.Y)
 	case Panic:
 		return c.Strings[f.X:][:f.Y]
 	}
@@ -81,7 +85,7 @@ func (c *Code) Message(f status.Fault) string {
 func (c *Code) RemainingChecks() []string {
 	names := map[FaultKind]string{
 		Index: "index", SliceToArray: "slice to array", NilPointer: "nil pointer", DivideByZero: "division by zero",
-		NegativeShift: "negative shift", StackOverflow: "depth of recursion", Panic: "panic",
+		NegativeShift: "negative shift", StackOverflow: "depth of recursion", Panic: "panic", Worded: "array or tensor",
 	}
 	lines := make([]string, len(c.Checks))
 	for i, site := range c.Checks {

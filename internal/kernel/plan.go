@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpurepl/gpurepl/internal/kernel/tensor"
 )
 
 // A Call holds the host values of one launch.
@@ -81,6 +83,14 @@ func (p *Place) Len(c *Call) int {
 	return 0
 }
 
+// TensorLayout returns the layout at the place, which is the zero one behind a nil pointer.
+func (p *Place) TensorLayout(c *Call) *tensor.Layout {
+	if address := p.Addr(c); address != nil {
+		return (*tensor.Layout)(address)
+	}
+	return new(tensor.Layout)
+}
+
 // InputKind says how an Input reaches the device.
 type InputKind uint8
 
@@ -97,7 +107,7 @@ const (
 	Pointer
 	// Variable copies the Size bytes at the place to device memory. It takes their device address.
 	Variable
-	// Count is the n of gpu.For, in 8 bytes. It has no place.
+	// Count is how many indices gpu.For has on an Axis of the grid, in 8 bytes. It has no place.
 	Count
 	// Status is the device address of the launch's status record. It has no place.
 	Status
@@ -111,6 +121,7 @@ type Input struct {
 	Size    int64      // see InputKind
 	Elem    types.Type // what the device address points to; nil for Value, Count and Status
 	Written bool       // the kernel may store through the device address
+	Axis    int        // of a Count
 }
 
 // GuardKind says what a Guard asks of its place.
@@ -121,6 +132,7 @@ const (
 	SameFunc     GuardKind = iota // the Closure there has this Func and this Compiled name
 	SameLength                    // the slice there has this Length
 	SameVariable                  // it has the address of Other
+	SameForm                      // the tensor's layout there has this Form
 )
 
 // A Guard is something about the host's values that was compiled in.
@@ -131,6 +143,7 @@ type Guard struct {
 	Func     *ssa.Function
 	Compiled string
 	Length   int
+	Form     int
 	Other    *Place
 }
 
@@ -139,6 +152,8 @@ func (g *Guard) Holds(c *Call) bool {
 	switch g.Kind {
 	case SameLength:
 		return g.Place.Len(c) == g.Length
+	case SameForm:
+		return g.Place.TensorLayout(c).Form() == g.Form
 	case SameVariable:
 		return g.Place.Addr(c) == g.Other.Addr(c)
 	}

@@ -26,6 +26,8 @@ func functionsFor(rt *gpurt.Runtime) map[string]any {
 		"Devices":       b.devices,
 		"FindDevice":    b.findDevice,
 		"For":           rt.For,
+		"For2":          rt.For2,
+		"For3":          rt.For3,
 		"Launch":        b.launch,
 		"Load":          b.load,
 		"LoadFile":      b.loadFile,

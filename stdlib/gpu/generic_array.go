@@ -68,16 +68,17 @@ func CopyAsync[T any](dst, src *Array[T], s *Stream) {
 }
 
 // Slice returns a view of the elements from lo up to hi, which shares the array's memory.
+// It also works in a kernel.
 func (a *Array[T]) Slice(lo, hi int) *Array[T] { return &Array[T]{a.untyped().Slice(lo, hi)} }
 
-// At waits for the device and returns element i.
+// At returns element i. On the host it waits for the device. It also works in a kernel.
 func (a *Array[T]) At(i int) T {
 	v := make([]T, 1)
 	a.untyped().At(i, v)
 	return v[0]
 }
 
-// Set stores v as element i.
+// Set stores v as element i. It also works in a kernel.
 func (a *Array[T]) Set(i int, v T) { a.untyped().Set(i, []T{v}) }
 
 // Clone returns a copy of the array on the same device.

@@ -84,6 +84,12 @@ func (b bound) launch(kernel any, c Config, args ...any) {
 // For runs body(0) to body(n-1) in parallel on the device. The body may use no barriers or shared memory.
 func For(n int, body func(i int)) { process.rt.For(n, body) }
 
+// For2 is For over the rows and columns of a matrix. Neighbouring threads differ in x.
+func For2(rows, cols int, body func(y, x int)) { process.rt.For2(rows, cols, body) }
+
+// For3 is For over planes, rows and columns. Neighbouring threads differ in x.
+func For3(planes, rows, cols int, body func(z, y, x int)) { process.rt.For3(planes, rows, cols, body) }
+
 // Sync waits for all streams of the current device.
 func Sync() { process.rt.Sync() }
 

@@ -61,6 +61,8 @@ func (s site) call() value {
 		return implement(s)
 	}
 	switch {
+	case pkg == stdlib.GPU && viewMethods[name] != nil:
+		return viewMethods[name](s)
 	case library.owns(s.fn):
 	case pkg == fpuPath:
 		return s.native(library.directive(fpuPath, name, "ptx"))
@@ -74,7 +76,7 @@ func (s site) call() value {
 		s.fn = s.definition(s.fn)
 	case pkg == stdlib.GPU && s.fn.Syntax() != nil:
 		if file := s.fn.Prog.Fset.Position(s.fn.Pos()).Filename; !strings.HasPrefix(path.Base(file), "kernel_") {
-			refuse(s.Pos, "gpu.%s works on the host only; in a kernel, an array has Len and Data", name)
+			refuse(s.Pos, "gpu.%s works on the host only; in a kernel, arrays and tensors give their sizes, elements and views", name)
 		}
 	}
 	switch {

@@ -19,9 +19,10 @@ type Mode uint8
 
 // The modes.
 const (
-	Launch Mode = iota // a kernel, as gpu.Launch runs it
-	For                // the body of gpu.For, launched on a one-dimensional grid
-	Device             // a .func for PTX to call, in nvcc's convention
+	Launch   Mode = iota // a kernel, as gpu.Launch runs it
+	For                  // the body of gpu.For, For2 or For3, launched on a one-dimensional grid
+	Device               // a .func for PTX to call, in nvcc's convention
+	ForTiles             // the body of gpu.For2 or For3, with an axis of the grid for each index
 )
 
 // A Request names a function to compile.

@@ -139,7 +139,7 @@ func (s site) arrayData() value {
 
 // inBlock refuses what the body of gpu.For cannot have.
 func (s site) inBlock() {
-	if s.request.Mode == For {
+	if s.request.Mode == For || s.request.Mode == ForTiles {
 		refuse(s.Pos, "gpu.%s needs blocks of a known shape, which gpu.For does not give: use gpu.Launch", qualifiedName(s.fn))
 	}
 }

@@ -130,6 +130,9 @@ func (e emitter) loadOuter(p *ir.Value, s scalar) *ir.Value {
 	}
 	switch {
 	case o.layout.plain:
+		if known := e.compiledIn(o, offset); known != nil {
+			return known
+		}
 		return e.EmitInt(ir.Load, s.typ, int64(s.width), e.Offset(e.outer(o), offset))
 	case offset < 0 || offset >= o.layout.size || o.closure != nil && offset > 0:
 		return e.Const(s.typ, 0) // behind a failed check, or in the wrong case of a switch on functions

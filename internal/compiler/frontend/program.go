@@ -165,10 +165,10 @@ func (p *program) translateEntry(name string) {
 			s.args = append(s.args, e.argument(i, param))
 		}
 		run()
-	case For:
-		i := e.globalIndex(0)
-		s.args = []value{{i}}
-		e.If(e.Binary(ir.Lt, i, p.input(kernel.Input{Kind: kernel.Count}).leaf(e, 0)), run, func() value { return nil })
+	case For, ForTiles:
+		var inside *ir.Value
+		s.args, inside = e.loopIndices(fn.Signature.Params().Len())
+		e.If(inside, run, func() value { return nil })
 	case Device:
 		for _, param := range paramsOf(fn) {
 			s.args = append(s.args, e.linkedParam(name, param))

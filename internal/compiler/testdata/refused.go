@@ -97,7 +97,7 @@ func noHostCall() {
 }
 
 func noToHost(a *gpu.Array[int]) {
-	a.ToHost() // an array has Len and Data
+	a.ToHost() // works on the host only
 }
 
 func noMake(out []int) {

@@ -41,6 +41,8 @@ func init() {
 		{"Float16", (*p.Float16)(nil)},
 		{"Float16FromBits", p.Float16FromBits},
 		{"For", p.For},
+		{"For2", p.For2},
+		{"For3", p.For3},
 		{"GlobalDim", p.GlobalDim},
 		{"GlobalIdx", p.GlobalIdx},
 		{"Grid", p.Grid},

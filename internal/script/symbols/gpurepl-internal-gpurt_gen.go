@@ -18,5 +18,6 @@ func init() {
 		{"Pinned", (*p.Pinned)(nil)},
 		{"Runtime", (*p.Runtime)(nil)},
 		{"Stream", (*p.Stream)(nil)},
+		{"Tensor", (*p.Tensor)(nil)},
 	}
 }
