@@ -62,13 +62,14 @@ func (rt *Runtime) program(fn any) (*program, unsafe.Pointer, error) {
 	if fn == nil {
 		return nil, nil, errors.New("the kernel is nil")
 	}
+	t, addr := rt.host.Unbox(fn)
 	if reflect.TypeOf(fn).Kind() != reflect.Func {
-		t, _ := rt.host.Unbox(fn)
 		return nil, nil, fmt.Errorf("the kernel must be a function or a *gpu.Kernel, not %s", value.Name(t))
 	}
-	addr := value.FuncAddr(fn)
-	closure := rt.host.Func(addr)
+	closure := rt.host.Func(t, addr)
 	switch {
+	case closure.Why != "":
+		return nil, nil, errors.New(closure.Why)
 	case closure.Compiled != "" && rt.opts.Host == nil:
 		return nil, nil, fmt.Errorf(`%s is compiled Go and has no source to make a kernel of: embed its file (import _ "embed", //go:embed) and use gpu.CompileSource, or use gpu.LoadPTX`, closure.Compiled)
 	case closure.Compiled != "":

@@ -126,7 +126,7 @@ func main() {}`)
 		return map[string]any{"Launch": func(kernel any, _ gpu.Config, args ...any) {
 			s.Caller()
 			_, p := s.Unbox(kernel)
-			s.Func(p)
+			s.Func(nil, p)
 			for _, arg := range args {
 				s.Unbox(arg)
 			}

@@ -41,7 +41,7 @@ func (m *Machine) Box(t types.Type, p unsafe.Pointer) any {
 }
 
 // Func implements kernel.Host.
-func (m *Machine) Func(p unsafe.Pointer) kernel.Closure {
+func (m *Machine) Func(_ types.Type, p unsafe.Pointer) kernel.Closure {
 	value := word(p)
 	if value == nil {
 		return kernel.Closure{}

@@ -152,13 +152,13 @@ func main() {}`)
 		typ, address := s.Unbox(v)
 		kinds, addresses = append(kinds, typ), append(addresses, address)
 	}
-	if c := s.Func(addresses[0]); c.Func.Name() != "values$1" || **(**int)(c.Bindings[0]) != 42 {
+	if c := s.Func(nil, addresses[0]); c.Func.Name() != "values$1" || **(**int)(c.Bindings[0]) != 42 {
 		t.Errorf("the closure is %v", c)
 	}
-	if c := s.Func(addresses[1]); c.Func.Name() != "get$bound" || *(*p)(c.Bindings[0]) != (p{3, 4.5}) {
+	if c := s.Func(nil, addresses[1]); c.Func.Name() != "get$bound" || *(*p)(c.Bindings[0]) != (p{3, 4.5}) {
 		t.Errorf("the method value is %v", c)
 	}
-	if c, none := s.Func(addresses[2]), s.Func(addresses[3]); c.Compiled != "math.Sqrt" || c.Func != nil || none.Func != nil || none.Compiled != "" {
+	if c, none := s.Func(nil, addresses[2]), s.Func(nil, addresses[3]); c.Compiled != "math.Sqrt" || c.Func != nil || none.Func != nil || none.Compiled != "" {
 		t.Errorf("the compiled function is %v and nil is %v", c, none)
 	}
 	if got := fmt.Sprintf("%#v", s.Box(kinds[4], addresses[4])); got != "main.P{a:3, b:4.5}" || kinds[5] != kinds[6] {

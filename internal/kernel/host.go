@@ -23,8 +23,8 @@ type Host interface {
 	// as it would print the program's own value.
 	Box(t types.Type, p unsafe.Pointer) any
 
-	// Func describes the function value stored at p.
-	Func(p unsafe.Pointer) Closure
+	// Func describes the function value of type t that is stored at p.
+	Func(t types.Type, p unsafe.Pointer) Closure
 
 	// Global returns the address of a package-level variable, or nil if it has none.
 	Global(g *ssa.Global) unsafe.Pointer
@@ -41,12 +41,17 @@ type Host interface {
 	Caller() token.Position
 }
 
+// A Refusal is what Global or Definition panics with to say why a kernel cannot have what it needs.
+type Refusal string
+
 // A Closure is a function value taken apart.
 type Closure struct {
 	// Func is nil for a nil function and for one without source.
 	Func *ssa.Function
 	// Compiled is the full name of a function without source, such as "math.Sqrt".
 	Compiled string
+	// Why, if it is set, is a sentence that says why the Compiled function has no source, and what to do.
+	Why string
 	// Bindings holds the address of the value of each of Func.FreeVars. For a captured variable
 	// that value is itself a pointer, as in go/ssa; for a method value it is the receiver.
 	Bindings []unsafe.Pointer

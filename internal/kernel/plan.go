@@ -63,14 +63,14 @@ func (p *Place) Addr(c *Call) unsafe.Pointer {
 	case p.Kind == Deref:
 		return *(*unsafe.Pointer)(parent)
 	default:
-		return c.Host.Func(parent).Bindings[p.Index]
+		return c.Host.Func(p.Parent.Type, parent).Bindings[p.Index]
 	}
 }
 
 // Closure returns the function value at the place, which is nil behind a nil pointer.
 func (p *Place) Closure(c *Call) Closure {
 	if address := p.Addr(c); address != nil {
-		return c.Host.Func(address)
+		return c.Host.Func(p.Type, address)
 	}
 	return Closure{}
 }

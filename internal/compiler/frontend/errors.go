@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 // An Error is Go that a kernel cannot run.
@@ -40,6 +41,8 @@ func Catch(name string, err *error) {
 	case nil:
 	case *Error:
 		*err = r
+	case kernel.Refusal:
+		*err = &Error{Message: string(r)}
 	default:
 		*err = fmt.Errorf("internal error of the kernel compiler in %s: %v", name, r)
 	}

@@ -41,6 +41,8 @@ func (e emitter) outerFunction(o *object) (v *ir.Value, whyNot string) {
 	switch {
 	case fn == nil && closure.Compiled == "":
 		return e.Const(ir.Ptr, 0), ""
+	case fn == nil && closure.Why != "":
+		return nil, fmt.Sprintf("the kernel cannot call %s: %s", o, closure.Why)
 	case fn == nil:
 		return nil, fmt.Sprintf("%s is the compiled function %s, which has no source for a kernel to run", o, closure.Compiled)
 	case len(fn.FreeVars) == 0:

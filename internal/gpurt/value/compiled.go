@@ -122,7 +122,7 @@ func (h *Compiled) Box(t types.Type, p unsafe.Pointer) any {
 }
 
 // Func implements kernel.Host.
-func (*Compiled) Func(p unsafe.Pointer) kernel.Closure {
+func (*Compiled) Func(_ types.Type, p unsafe.Pointer) kernel.Closure {
 	f := *(*func())(p)
 	if f == nil {
 		return kernel.Closure{}
