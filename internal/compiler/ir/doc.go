@@ -1,6 +1,6 @@
 // Package ir is the kernel compiler's intermediate form:
 //
-//	go/ssa -> compile -> ir -> ir/opt -> ptxgen -> PTX
+//	go/ssa -> frontend -> ir -> opt -> ptxgen -> PTX
 //
 // It is SSA over scalars and knows neither Go nor a target. Structs are taken apart before they get
 // here, and integers narrower than 32 bits are held in I32, extended as their type asks.
@@ -8,5 +8,5 @@
 // index checks do not cut the control flow graph into pieces.
 //
 // Values have no lists of uses. A pass replaces one by turning it into a Copy, and
-// Func.ResolveCopies then updates the users.
+// Func.ResolveCopies then updates the users. Func.Dump and Parse go to and from a text form.
 package ir

@@ -282,7 +282,8 @@ func (b *Builder) foldPointer(v, p, y *Value) *Value {
 	case LtU:
 		// The order of unrelated pointers means nothing, so any answer will do.
 		r, s := p.Root(), y.Root()
-		if r != s && r.Op.IsLeaf() && s.Op.IsLeaf() && r.Op != Param && s.Op != Param && (r.Op == Addr || s.Op == Addr) {
+		known := func(root *Value) bool { return root.Op.IsLeaf() && root.Op != Param }
+		if r != s && known(r) && known(s) && (r.Op == Addr || s.Op == Addr) {
 			return b.Bool(true)
 		}
 	case Eq, Ne:

@@ -14,9 +14,9 @@ const (
 	Ptr
 )
 
-func (t Type) String() string {
-	return [...]string{"void", "bool", "i32", "i64", "f32", "f64", "ptr"}[t]
-}
+var typeNames = [...]string{Void: "void", Bool: "bool", I32: "i32", I64: "i64", F32: "f32", F64: "f64", Ptr: "ptr"}
+
+func (t Type) String() string { return typeNames[t] }
 
 // Size returns the bytes of a value of type t in memory.
 func (t Type) Size() int64 { return [...]int64{0, 1, 4, 8, 4, 8, 8}[t] }
@@ -251,6 +251,16 @@ var ops = [opCount]struct {
 }
 
 func (op Op) String() string { return ops[op].name }
+
+// opNamed returns the operation that prints as name, or Invalid.
+func opNamed(name string) Op {
+	for op := range opCount {
+		if ops[op].name == name {
+			return op
+		}
+	}
+	return Invalid
+}
 
 // IsLeaf reports whether values of this operation belong to no block.
 func (op Op) IsLeaf() bool { return ops[op].traits&leaf != 0 }

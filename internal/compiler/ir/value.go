@@ -20,7 +20,7 @@ type Value struct {
 }
 
 // Flags hold what is known of a Value.
-type Flags uint8
+type Flags uint16
 
 // The flags.
 const (
@@ -32,6 +32,7 @@ const (
 	Assumed     // a Check that is believed and not made
 	Unwritten   // a Load from memory that the kernel does not write, unless its inputs overlap
 	ReadOnly    // a Load from memory that does not change during the launch
+	Premise     // a Check on which the proof of an unrelated access may rest
 
 	// Facts are the flags that range analysis finds.
 	Facts = FitsSigned | FitsUnsigned | NonNegative | Holds

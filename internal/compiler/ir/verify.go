@@ -9,6 +9,9 @@ import (
 // Verify checks that f is well formed: its edges agree, definitions dominate their uses, and
 // operands have the types that their operations take.
 func (f *Func) Verify() error {
+	if len(f.Blocks) == 0 {
+		return nil // an external function
+	}
 	if len(f.Blocks[0].Preds) > 0 {
 		return errors.New("the entry has predecessors")
 	}

@@ -58,6 +58,10 @@ func (l *loop) slope(b *ir.Builder, v *ir.Value, step func(*ir.Value) *ir.Value)
 // reduceStrength gives each address that moves evenly through a small loop a pointer of its own.
 // After unrolling, those with a constant stride become offsets in the loads themselves. In a loop
 // that stays rolled, the pointers would only take registers.
+//
+//	for i := range n {    =>   p := &x[k]
+//	    s += x[i*m+k]          for range n { s += *p; p += m }
+//	}
 func reduceStrength(f *ir.Func) {
 	const maxPointers = 8 // each takes two registers
 	for _, l := range loopsOf(f) {
@@ -94,7 +98,8 @@ func (l *loop) wideStep(f *ir.Func, v *ir.Value) *ir.Value {
 	if v.Op != ir.SExt {
 		return l.step(v)
 	}
-	if count := l.counter(); count != nil && count.phi == v.Args[0] && count.step.IsConst(1) && !count.inclusive && !count.ahead {
+	count := l.counter()
+	if count != nil && count.phi == v.Args[0] && count.step.IsConst(1) && !count.inclusive && !count.ahead {
 		return f.Const(ir.I64, 1)
 	}
 	return nil

@@ -51,7 +51,8 @@ func TestDivisionByConstants(t *testing.T) {
 		natural := d.Int > 0 && r.IntN(2) == 0
 		v := divide(f.At(f.NewBlock()), op, x, d, natural)
 		for _, n := range []int64{edgy(r, typ), edgy(r, typ), d.Int, Anything(typ).Lo, Anything(typ).Hi} {
-			if want, ok := f.NewValue(op, typ, x, d).Eval(n, d.Int); ok && (n >= 0 || !natural) && evaluate(v, n) != want {
+			want, ok := f.NewValue(op, typ, x, d).Eval(n, d.Int)
+			if ok && (n >= 0 || !natural) && evaluate(v, n) != want {
 				t.Fatalf("%v %v of %d by %d gives %d, want %d", typ, op, n, d.Int, evaluate(v, n), want)
 			}
 		}

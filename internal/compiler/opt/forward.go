@@ -11,6 +11,10 @@ const maxRemembered = 64
 
 // forwardLoads replaces a load by what the thread last loaded or stored at that address, as long
 // as no barrier, atomic or store that may overlap has come between.
+//
+//	store p x             store p x
+//	y = load p       =>   store q x
+//	store q y
 func forwardLoads(f *ir.Func, disjoint bool) {
 	atEnd := make([][]*ir.Value, f.NumBlocks())
 	for _, b := range f.ReversePostorder() {

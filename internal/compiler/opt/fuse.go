@@ -8,6 +8,10 @@ import (
 
 // Fuse makes fused multiply-adds wherever no Rounded forbids them. It runs once, ahead of all that
 // depends on the target or the launch, so that every variant of a kernel gives the same bits.
+//
+//	add (mul a b) c              =>   fma a b c
+//	add (rounded (mul a b)) c    =>   add (mul a b) c
+//	div a 4                      =>   mul a 0.25
 func Fuse(f *ir.Func) {
 	uses := f.UseCounts()
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {

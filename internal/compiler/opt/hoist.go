@@ -7,6 +7,10 @@ import (
 )
 
 // hoistInvariants moves what every iteration would compute alike to before its loop.
+//
+//	for i := range n {    =>   k := a * b
+//	    x[i] = a * b           for i := range n { x[i] = k }
+//	}
 func hoistInvariants(f *ir.Func) {
 	for _, l := range loopsOf(f) {
 		var hoisted []*ir.Value

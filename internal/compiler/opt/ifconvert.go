@@ -11,6 +11,9 @@ const maxSpeculated = 8
 
 // convertBranches turns conditionals whose arms are short and pure into selects, and chains of
 // cheap tests into one branch.
+//
+//	if c { y = a + 1 } else { y = b }    =>   y = select c (a + 1) b
+//	if c { if d { ... } }                =>   if c & d { ... }
 func convertBranches(f *ir.Func) {
 	changed, nest := false, f.Loops()
 	for _, b := range slices.Backward(f.ReversePostorder()) {
@@ -92,7 +95,8 @@ func mergeTests(f *ir.Func, b *ir.Block, nest *ir.Nest) bool {
 		first := b.Last().Args[0]
 		b.Values = b.Values[:len(b.Values)-1]
 		absorb(b, second.Values[:len(second.Values)-1])
-		builder.Emit(ir.Branch, ir.Void, builder.Binary(ir.And, onward(first, 1-side), onward(second.Last().Args[0], at)))
+		both := builder.Binary(ir.And, onward(first, 1-side), onward(second.Last().Args[0], at))
+		builder.Emit(ir.Branch, ir.Void, both)
 		shared.RemovePred(b)
 		b.TakeSuccs(second)
 		b.Succs[0], b.Succs[1] = b.Succs[1-at], shared

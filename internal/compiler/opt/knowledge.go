@@ -48,7 +48,8 @@ func (k *knowledge) rangeOf(v *ir.Value) Interval { return k.of[v.ID].Interval }
 // split returns v as another value plus a small constant, where that sum cannot wrap.
 func (k *knowledge) split(v *ir.Value) (*ir.Value, int64) {
 	base, c := v.Addend()
-	if sum, exact := corners(k.rangeOf(base), Exactly(c), addExact); exact && sum.within(Anything(v.Type)) && c == int64(int32(c)) {
+	sum, exact := corners(k.rangeOf(base), Exactly(c), addExact)
+	if exact && sum.within(Anything(v.Type)) && c == int64(int32(c)) {
 		return base, c
 	}
 	return v, 0

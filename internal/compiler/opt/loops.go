@@ -141,7 +141,8 @@ func (l *loop) counter() *counter {
 		}
 		for _, phi := range l.Header.Phis {
 			step := l.step(phi)
-			if step != nil && l.invariant(bound) && (tested == phi || tested == l.next(phi)) && (step.Op != ir.Const || step.Int > 0) {
+			mayRise := step != nil && (step.Op != ir.Const || step.Int > 0)
+			if mayRise && l.invariant(bound) && (tested == phi || tested == l.next(phi)) {
 				return &counter{e, phi, step, bound, inclusive, tested != phi}
 			}
 		}

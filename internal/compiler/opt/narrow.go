@@ -64,6 +64,9 @@ var unsignedForm = map[ir.Op]ir.Op{
 
 // narrow does in 32 bits what range analysis allows, and divides by constants with multiplications.
 // Each result is extended again; Simplify then cancels that against the next truncation.
+//
+//	c = add.i64 a b !signed    =>   c = sext (add.i32 (trunc a) (trunc b))
+//	q = divu.i32 x 8           =>   q = shru.i32 x 3
 func narrow(f *ir.Func, facts []ir.Flags) {
 	narrowParams(f, facts)
 	narrowPhis(f)
@@ -144,7 +147,9 @@ func narrowPhis(f *ir.Func) {
 			}
 			short := f.NewPhi(block, ir.I32)
 			for i, a := range phi.Args {
-				f.Before(block.Preds[i], func(b *ir.Builder) { short.Args = append(short.Args, b.Emit(ir.Trunc, ir.I32, a)) })
+				f.Before(block.Preds[i], func(b *ir.Builder) {
+					short.Args = append(short.Args, b.Emit(ir.Trunc, ir.I32, a))
+				})
 			}
 			prepend(f, block, func(b *ir.Builder) { phi.Replace(extend(b, short, flags)) })
 		}

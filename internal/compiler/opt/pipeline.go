@@ -46,80 +46,96 @@ func (m Memory) Meet(other Memory) Memory {
 	return Memory{m.Disjoint && other.Disjoint, m.Aligned && other.Aligned, m.RoundStrides & other.RoundStrides}
 }
 
+// A job is one function on its way through the passes.
+type job struct {
+	Pipeline
+	f        *ir.Func
+	facts    []ir.Flags
+	memory   Memory
+	unrolled bool // the last full unrolling found a loop
+}
+
+// A pass has its tests in the directory of testdata that bears its name.
 type pass struct {
 	name  string
 	level Level // the last level at which it runs
-	run   func(*ir.Func)
+	run   func(*job)
 }
 
-func (p Pipeline) run(f *ir.Func, passes ...pass) {
+// plain adapts a pass that needs only the function.
+func plain(run func(*ir.Func)) func(*job) { return func(j *job) { run(j.f) } }
+
+var (
+	simplify = pass{"simplify", Faithful, plain(Simplify)}
+	ranges   = pass{"fold ranges", Faithful, func(j *job) { foldRanges(j.f, j.AnyLaunch(j.f)) }}
+	hoist    = pass{"hoist", Full, plain(hoistInvariants)}
+)
+
+// The passes of Prepare. It repeats the middle two lists while there are loops to unroll.
+var (
+	beforeUnrolling = []pass{
+		{"block size", Faithful, func(j *job) { fixBlockSize(j.f, j.Block) }},
+		simplify, ranges, simplify,
+	}
+	unrolling = []pass{
+		{"unroll fully", Full, func(j *job) { j.unrolled = unrollFully(j.f, j.AnyLaunch(j.f)) }},
+	}
+	afterEachUnrolling = []pass{
+		simplify,
+		{"promote", Full, func(j *job) { Promote(j.f) }},
+		simplify, ranges, simplify,
+	}
+	afterUnrolling = []pass{
+		hoist,
+		{"mark premises", Full, plain(markPremises)},
+	}
+)
+
+// The passes of Specialize.
+var specializing = []pass{
+	{"apply facts", None, func(j *job) { applyFacts(j.f, j.facts, j.memory.Disjoint && j.Level == Full) }},
+	hoist, // now that checks have gone and loads are known to be read-only
+	{"version loops", Full, plain(versionLoops)},
+	{"reduce strength", Full, plain(reduceStrength)},
+	{"narrow", Faithful, func(j *job) { narrow(j.f, j.facts) }},
+	simplify,
+	{"convert branches", Full, plain(convertBranches)},
+	hoist,
+	{"unroll partly", Full, plain(unrollPartly)},
+	{"simplify", Full, plain(Simplify)},
+	{"forward loads", Full, func(j *job) { forwardLoads(j.f, j.memory.Disjoint) }},
+	{"start loads early", Full, plain(startLoadsEarly)},
+	{"widen accesses", Full, func(j *job) { widenAccesses(j.f, j.memory) }},
+	{"dead code", None, plain(removeDeadCode)},
+}
+
+func (j *job) run(passes []pass) {
 	for _, pass := range passes {
-		if p.Level <= pass.level {
-			pass.run(f)
-			if p.After != nil {
-				p.After(pass.name, f)
+		if j.Level <= pass.level {
+			pass.run(j)
+			if j.After != nil {
+				j.After(pass.name, j.f)
 			}
 		}
 	}
 }
-
-var simplify = pass{"simplify", Faithful, Simplify}
 
 // Prepare runs the passes that hold for every launch of the pipeline's block size.
 func (p Pipeline) Prepare(f *ir.Func) {
 	f.KeepLoads = p.Level != Full
-	ranges := pass{"fold ranges", Faithful, func(f *ir.Func) { foldRanges(f, p.AnyLaunch(f)) }}
-	p.run(f, pass{"block size", Faithful, p.fixBlockSize}, simplify, ranges, simplify)
-	for round, again := 0, p.Level == Full; again && round < maxUnrollRounds; round++ {
-		p.run(f, pass{"unroll fully", Full, func(f *ir.Func) { again = unrollFully(f, p.AnyLaunch(f)) }})
-		if again {
-			p.run(f, simplify, pass{"promote", Full, func(f *ir.Func) { Promote(f) }}, simplify, ranges, simplify)
+	j := &job{Pipeline: p, f: f}
+	j.run(beforeUnrolling)
+	for range maxUnrollRounds {
+		if j.run(unrolling); !j.unrolled {
+			break
 		}
+		j.run(afterEachUnrolling)
 	}
-	p.run(f, pass{"hoist", Full, hoistInvariants})
+	j.run(afterUnrolling)
 }
 
 // Specialize finishes a prepared function, given facts from its Prover.
 func (p Pipeline) Specialize(f *ir.Func, facts []ir.Flags, memory Memory) {
-	p.run(f,
-		pass{"apply facts", None, func(f *ir.Func) { applyFacts(f, facts, memory.Disjoint && p.Level == Full) }},
-		pass{"hoist loads", Full, hoistInvariants},
-		pass{"version loops", Full, versionLoops},
-		pass{"reduce strength", Full, reduceStrength},
-		pass{"narrow", Faithful, func(f *ir.Func) { narrow(f, facts) }},
-		simplify,
-		pass{"convert branches", Full, convertBranches},
-		pass{"hoist", Full, hoistInvariants},
-		pass{"unroll", Full, unrollPartly},
-		pass{"simplify", Full, Simplify},
-		pass{"forward loads", Full, func(f *ir.Func) { forwardLoads(f, memory.Disjoint) }},
-		pass{"start loads early", Full, startLoadsEarly},
-		pass{"widen accesses", Full, func(f *ir.Func) { widenAccesses(f, memory) }},
-		pass{"dead code", None, removeDeadCode},
-	)
-}
-
-func (p Pipeline) fixBlockSize(f *ir.Func) {
-	for axis, size := range p.Block {
-		if size != 0 {
-			f.At(nil).Register(ir.BlockDimX.Along(axis)).Replace(f.Const(ir.I32, int64(size)))
-		}
-	}
-	f.ResolveCopies()
-}
-
-// applyFacts drops the checks that hold or are believed, and leaves the other facts on their values.
-func applyFacts(f *ir.Func, facts []ir.Flags, disjoint bool) {
-	for _, b := range f.Blocks {
-		b.Remove(func(v *ir.Value) bool {
-			if int(v.ID) < len(facts) {
-				v.Flags |= facts[v.ID]
-			}
-			if disjoint && v.Flags&ir.Unwritten != 0 {
-				v.Flags |= ir.ReadOnly
-			}
-			return v.Op == ir.Check && v.Flags&(ir.Holds|ir.Assumed) != 0
-		})
-	}
-	removeDeadCode(f)
+	j := &job{Pipeline: p, f: f, facts: facts, memory: memory}
+	j.run(specializing)
 }

@@ -42,6 +42,10 @@ func (x *variable) atStart(b *ir.Block) *ir.Value {
 
 // Promote replaces local variables by scalars, where they are only loaded and stored at constant
 // offsets. It reports whether it found any. All blocks must be reachable.
+//
+//	store &a+4 x
+//	y = load &a+4    =>   return x
+//	return y
 func Promote(f *ir.Func) bool {
 	promoted := promotable(f)
 	if len(promoted) == 0 {

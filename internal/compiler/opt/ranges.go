@@ -21,7 +21,10 @@ func (p Pipeline) AnyLaunch(f *ir.Func) Launch {
 		maxShared = 1 << 24
 		maxLength = 1 << 47 // no address space is larger
 	)
-	l := Launch{Grid: [3]Interval{{1, math.MaxInt32}, {1, maxGridYZ}, {1, maxGridYZ}}, SharedBytes: Interval{0, maxShared}}
+	l := Launch{
+		Grid:        [3]Interval{{1, math.MaxInt32}, {1, maxGridYZ}, {1, maxGridYZ}},
+		SharedBytes: Interval{0, maxShared},
+	}
 	for axis, size := range p.Block {
 		l.Block[axis] = Interval{1, maxBlock}
 		if size != 0 {
@@ -80,7 +83,8 @@ type Prover struct {
 func NewProver(f *ir.Func) *Prover {
 	n := f.NumValues()
 	p := &Prover{f: f, nest: f.Loops(), leaves: f.Leaves()}
-	p.of, p.incoming, p.ranges, p.facts = make([]fact, n), make([][]Interval, n), make([]Interval, n), make([]ir.Flags, n)
+	p.of, p.facts = make([]fact, n), make([]ir.Flags, n)
+	p.incoming, p.ranges = make([][]Interval, n), make([]Interval, n)
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
 			p.incoming[phi.ID] = make([]Interval, len(phi.Args))
@@ -195,6 +199,11 @@ func (p *Prover) entering(phi *ir.Value) Interval {
 }
 
 // foldRanges replaces what has one possible value in every launch, and drops the checks that always hold.
+// With 256 threads a block:
+//
+//	check %thread.x < 256         check true
+//	a = rem %thread.x 256    =>
+//	store p a                     store p %thread.x
 func foldRanges(f *ir.Func, launch Launch) {
 	p := NewProver(f)
 	facts := p.Prove(launch)

@@ -12,6 +12,13 @@ const maxOvertaken = 12
 // startLoadsEarly keeps the loads of a gather in flight together. The check of a loaded index is
 // a branch that waits for memory, and the assembler moves nothing across it. Here, loads that do
 // not depend on such a check go ahead of it, and arithmetic waits until it is needed.
+//
+//	i = load cols           i = load cols
+//	check i < n             j = load cols+4
+//	a = load x[i]      =>   check i < n
+//	j = load cols+4         check j < n
+//	check j < n             a = load x[i]
+//	b = load x[j]           b = load x[j]
 func startLoadsEarly(f *ir.Func) {
 	for _, b := range f.Blocks {
 		if slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Check }) {
@@ -25,7 +32,6 @@ type scheduler struct {
 	ready   map[*ir.Value]int       // how many anchors must come before a value
 	sources map[*ir.Value]sourceSet // the block's loads that a value is made from
 	own     map[*ir.Value]sourceSet // the bit of a load itself
-	limits  sourceSet               // those that other indices were checked against
 }
 
 // A sourceSet has a bit for each load. Loads that share a bit only seem to depend on each other.
@@ -52,9 +58,6 @@ func scheduleBlock(b *ir.Block) {
 		case !v.Op.IsPure():
 			s.anchors = append(s.anchors, v)
 			s.ready[v] = len(s.anchors)
-			if v.Op == ir.Check && v.Args[0].Op.IsComparison() {
-				s.limits |= s.sources[v.Args[0].Args[1]]
-			}
 		}
 	}
 	if !moved {
@@ -99,18 +102,19 @@ func (s *scheduler) mayOvertake(load, anchor *ir.Value) bool {
 	if anchor.Op != ir.Check {
 		return load.Flags&ir.ReadOnly != 0 && (anchor.Op == ir.Store || anchor.Op == ir.Atomic)
 	}
-	// Range analysis learns from such a check only about what is made from the loaded index.
+	// From the other checks, range analysis learns only about what is made from their index.
 	cond := anchor.Args[0]
-	if cond.Op != ir.LtU || cond.Args[1].Op != ir.Const && !isLaunchValue(cond.Args[1]) {
+	if anchor.Flags&ir.Premise != 0 || cond.Op != ir.LtU || !isFixed(cond.Args[1]) {
 		return false
 	}
 	index := s.sources[cond.Args[0]]
-	return index != 0 && index&(s.sources[load]|s.limits) == 0
+	return index != 0 && index&s.sources[load] == 0
 }
 
-func isLaunchValue(v *ir.Value) bool {
+// isFixed reports whether v is a constant or a parameter, and so the same throughout a launch.
+func isFixed(v *ir.Value) bool {
 	for v.Op == ir.Trunc || v.Op == ir.SExt || v.Op == ir.ZExt {
 		v = v.Args[0]
 	}
-	return v.Op == ir.Param
+	return v.Op == ir.Param || v.Op == ir.Const
 }

@@ -9,6 +9,12 @@ import (
 
 // Simplify folds constants, numbers values, decides the branches and checks that an earlier one
 // settles, tidies the control flow graph and removes dead code.
+//
+//	a = add x 1
+//	b = add 1 x           a = add x 1
+//	check a < n      =>   check a < n
+//	check b < n           store p a
+//	store p b
 func Simplify(f *ir.Func) {
 	const maxRounds = 8
 	tidy(f)
@@ -34,6 +40,7 @@ type valueKey struct {
 type verdict struct {
 	from  *ir.Block
 	truth bool
+	check *ir.Value // that settled it, if no branch did
 }
 
 type numbering struct {
@@ -80,7 +87,7 @@ func (n *numbering) visit(b *ir.Block) {
 		removeIfTrivial(phi)
 	}
 	if len(b.Preds) == 1 && b.Preds[0].Last().Op == ir.Branch {
-		n.settled[b.Preds[0].Last().Args[0]] = verdict{b, b.Preds[0].Succs[0] == b}
+		n.settled[b.Preds[0].Last().Args[0]] = verdict{from: b, truth: b.Preds[0].Succs[0] == b}
 	}
 	for _, v := range values {
 		if v.Op == ir.Copy {
@@ -91,6 +98,9 @@ func (n *numbering) visit(b *ir.Block) {
 		if v.Op == ir.Check || v.Op == ir.Branch || v.Op == ir.Select {
 			if known, ok := n.settled[v.Args[0]]; ok && n.dom.Dominates(known.from, b) {
 				v.Args[0] = n.Bool(known.truth)
+				if known.check != nil {
+					known.check.Flags |= v.Flags & ir.Premise // it stands for v from now on
+				}
 			}
 		}
 		switch {
@@ -102,7 +112,7 @@ func (n *numbering) visit(b *ir.Block) {
 			n.endBlock()
 			return
 		case v.Op == ir.Check:
-			n.settled[v.Args[0]] = verdict{b, true}
+			n.settled[v.Args[0]] = verdict{from: b, truth: true, check: v}
 		case v.Op == ir.Branch:
 			simplifyBranch(v)
 		}
@@ -156,6 +166,10 @@ func removeIfTrivial(phi *ir.Value) bool {
 }
 
 // removeDeadCode drops the values that no effect depends on.
+//
+//	a = load p
+//	b = mul a a      =>   store q 0
+//	store q 0
 func removeDeadCode(f *ir.Func) {
 	live := make([]bool, f.NumValues())
 	var work []*ir.Value

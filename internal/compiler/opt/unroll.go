@@ -33,6 +33,10 @@ func (l *loop) hint() int {
 
 // unrollFully peels every iteration off the small loops whose trip count is constant, and reports
 // whether there were any. Simplify then finds that nothing enters the loop itself.
+//
+//	for i := range 3 {    =>   s += x[0]
+//	    s += x[i]              s += x[1]
+//	}                          s += x[2]
 func unrollFully(f *ir.Func, launch Launch) bool {
 	loops := loopsOf(f)
 	if len(loops) == 0 {
@@ -42,13 +46,13 @@ func unrollFully(f *ir.Func, launch Launch) bool {
 	prover.Prove(launch)
 	c := newCloner(f)
 	changedInside := map[*ir.Loop]bool{}
-	room := maxUnrolledFunc - f.NumValues()
+	valuesLeft := maxUnrolledFunc - f.NumValues()
 	for _, l := range loops {
 		if changedInside[l.Loop] {
 			changedInside[l.Parent] = true
 			continue
 		}
-		limit := min(maxTrips, min(room, l.unrollBudget())/l.size())
+		limit := min(maxTrips, min(valuesLeft, l.unrollBudget())/l.size())
 		trips := l.trips(limit)
 		if trips == 0 {
 			trips = l.mostTrips(prover.ranges, min(limit, maxUncertainTrips))
@@ -63,7 +67,7 @@ func unrollFully(f *ir.Func, launch Launch) bool {
 		reroute(copies[trips-1].latch, copies[trips-1].header, l.Header)
 		reroute(l.preheader, l.Header, copies[0].header)
 		changedInside[l.Parent] = true
-		room -= trips * l.size()
+		valuesLeft -= trips * l.size()
 	}
 	c.finish()
 	return len(c.copies) > 0
@@ -147,7 +151,8 @@ func (l *loop) mostTrips(ranges []Interval, limit int) int {
 		return 0
 	}
 	span, exact := subExact(ranges[count.bound.ID].Hi, ranges[l.initial(count.phi).ID].Lo)
-	if !exact || span < 0 || span/count.step.Int >= int64(limit) || !ranges[count.phi.ID].within(Interval{math.MinInt32, math.MaxInt32 / 2}) {
+	cannotWrap := ranges[count.phi.ID].within(Interval{math.MinInt32, math.MaxInt32 / 2})
+	if !exact || span < 0 || span/count.step.Int >= int64(limit) || !cannotWrap {
 		return 0
 	}
 	if !count.inclusive {

@@ -3,6 +3,10 @@ package opt
 import "github.com/gpurepl/gpurepl/internal/compiler/ir"
 
 // unrollPartly repeats the bodies of small counted loops, so that their loads are in flight together.
+//
+//	for ; i < n; i++ {    =>   for ; i < n-3; i += 4 { s += x[i]; s += x[i+1]; s += x[i+2]; s += x[i+3] }
+//	    s += x[i]              for ; i < n; i++ { s += x[i] }
+//	}
 func unrollPartly(f *ir.Func) {
 	c := newCloner(f)
 	for _, l := range loopsOf(f) {
@@ -36,7 +40,7 @@ func (l *loop) usualFactor() int {
 	const tiny, small, medium = 32, 48, 96
 	switch size, count := l.size(), l.counter(); {
 	// A bound from memory, such as the end of a sparse row, tends to be near.
-	case size <= tiny && count != nil && (count.bound.Op == ir.Const || isLaunchValue(count.bound)):
+	case size <= tiny && count != nil && isFixed(count.bound):
 		return 8
 	case size <= small:
 		return 4

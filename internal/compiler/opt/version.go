@@ -11,6 +11,12 @@ const maxVersionedLoop = 400
 // versionLoops takes checks out of innermost loops. One test before the loop shows that they will
 // hold in every iteration; where it does not, the thread runs the original loop, and so faults
 // exactly where it would have.
+//
+//	for i := lo; i < hi; i++ {    =>   if lo < len && hi-1 < len {
+//	    check i < len                      for i := lo; i < hi; i++ { s += x[i] }
+//	    s += x[i]                      } else {
+//	}                                      the loop as it was
+//	                                   }
 func versionLoops(f *ir.Func) {
 	c := newCloner(f)
 	for _, l := range loopsOf(f) {

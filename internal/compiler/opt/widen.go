@@ -14,6 +14,10 @@ const VectorBytes = 16
 const RoundStride = 4
 
 // widenAccesses merges neighbouring loads or stores of global and shared memory into vector accesses.
+// Where p is a multiple of 8:
+//
+//	a = load.f32 p      =>   a, b = loadvector.f32 p
+//	b = load.f32 p+4
 func widenAccesses(f *ir.Func, memory Memory) {
 	w := widener{zeros: trailingZeros(f, memory), groups: map[*ir.Value][]*ir.Value{}, merged: map[*ir.Value]bool{}}
 	spaces := Spaces(f)
@@ -21,7 +25,8 @@ func widenAccesses(f *ir.Func, memory Memory) {
 		var readOnly, loads, stores []*ir.Value
 		for _, v := range b.Values {
 			// Loads move up and stores move down, neither across a check nor across the other.
-			accesses, barrier := v.Op == ir.Load || v.Op == ir.Store, ordersMemory(v) || v.Op == ir.Check || v == b.Last()
+			accesses := v.Op == ir.Load || v.Op == ir.Store
+			barrier := ordersMemory(v) || v.Op == ir.Check || v == b.Last()
 			if barrier {
 				readOnly = w.group(readOnly)
 			}
@@ -75,7 +80,7 @@ func (w *widener) group(accesses []*ir.Value) []*ir.Value {
 			var order []int
 			for n := range count {
 				i, ok := at[location{base, offset + n*sizeOf(v)}]
-				if m := accesses[i]; ok && !w.merged[m] && m.Int == v.Int && m.Stored() == v.Stored() && m.Flags == v.Flags {
+				if m := accesses[i]; ok && !w.merged[m] && alike(m, v) {
 					members, order = append(members, m), append(order, i)
 				}
 			}
@@ -93,6 +98,10 @@ func (w *widener) group(accesses []*ir.Value) []*ir.Value {
 		}
 	}
 	return accesses[:0]
+}
+
+func alike(a, b *ir.Value) bool {
+	return a.Width() == b.Width() && a.Stored() == b.Stored() && a.Flags == b.Flags
 }
 
 func (w *widener) rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
