@@ -169,6 +169,7 @@ func (m *Machine) MethodsChanged(t *types.Named) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.generation.Add(1)
+	m.rebindMethods()
 	if !m.types.Forget(t) {
 		return
 	}

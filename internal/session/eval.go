@@ -3,7 +3,9 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"sync/atomic"
 
@@ -73,8 +75,26 @@ func (s *Session) Eval(ctx context.Context, e Entry) (Result, error) {
 		record.Done, result.Values = end.done, end.values
 	}
 	record.Faulted = err != nil && record.Done == len(steps)
-	s.Scope.Settle(steps, record.Done, record.Faulted)
-	return result, err
+	return result, cmp.Or(s.settle(steps, record), err)
+}
+
+// settle takes back what the steps that failed have defined, and frees the variables that the others replaced.
+func (s *Session) settle(steps []*entry.Step, r *Record) (err error) {
+	s.Scope.Settle(steps, r.Done, r.Faulted)
+	if r.Faulted || r.Done < len(steps) {
+		for _, step := range steps {
+			for _, pair := range step.Redefined {
+				err = errors.Join(err, s.Machine.Redefine(pair.Old, s.Scope.Latest(pair.Old)))
+			}
+			for _, named := range step.Extended {
+				s.Machine.MethodsChanged(named)
+			}
+		}
+	}
+	for _, dropped := range s.Scope.Drop(s.Machine.HasGoroutines()) {
+		s.Machine.Release(dropped.Variable, dropped.Users)
+	}
+	return err
 }
 
 // Value returns the value of one expression, which does not become part of the session's script.
@@ -95,6 +115,9 @@ func (s *Session) runStep(step *entry.Step, show bool) (values []any, err error)
 	for _, named := range step.Extended {
 		s.Machine.MethodsChanged(named)
 	}
+	if err := s.redefine(step); err != nil {
+		return nil, err
+	}
 	for _, fn := range step.Calls {
 		f, err := s.Machine.FuncValue(fn)
 		if err != nil {
@@ -104,7 +127,7 @@ func (s *Session) runStep(step *entry.Step, show bool) (values []any, err error)
 			values = results[0].Interface().([]any)
 		}
 	}
-	if err := s.redefine(step); err != nil {
+	if err := s.keepLast(step, values); err != nil {
 		return nil, err
 	}
 	for _, note := range step.Notes {
@@ -118,6 +141,18 @@ func (s *Session) runStep(step *entry.Step, show bool) (values []any, err error)
 		_, _ = fmt.Fprintln(s.process.Stdout, strings.Join(texts, " ")) // as lenient as a script's own Println
 	}
 	return values, nil
+}
+
+// keepLast fills the variable it.
+func (s *Session) keepLast(step *entry.Step, values []any) error {
+	if step.Last == nil || values[0] == nil {
+		return nil
+	}
+	it, err := s.Machine.Variable(step.Last)
+	if err == nil {
+		it.Set(reflect.ValueOf(values[0]))
+	}
+	return err
 }
 
 func (s *Session) redefine(step *entry.Step) error {

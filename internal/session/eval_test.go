@@ -7,9 +7,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/session/entry"
@@ -55,6 +57,11 @@ func (c *console) enter(t testing.TB, text string) string {
 	return out
 }
 
+func (c *console) script() string {
+	program, _ := c.Scope.Script()
+	return program
+}
+
 // entriesOf returns the entries of a transcript: a line after "> " and the lines after ". " that follow it.
 func entriesOf(transcript string) (entries []string) {
 	for line := range strings.Lines(transcript) {
@@ -98,7 +105,7 @@ func TestTranscripts(t *testing.T) {
 				t.Errorf("got:\n%s", got)
 			}
 
-			script, replay := c.Scope.Script(), newConsole(t)
+			script, replay := c.script(), newConsole(t)
 			pkg, err := replay.Program.File("saved.go", script)
 			if err == nil {
 				err = replay.Run(t.Context(), pkg)
@@ -109,7 +116,7 @@ func TestTranscripts(t *testing.T) {
 
 			restored := newConsole(t)
 			restored.Restore(c.records)
-			if again := restored.Scope.Script(); again != script || restored.stdout.Len() > 0 {
+			if again := restored.script(); again != script || restored.stdout.Len() > 0 {
 				t.Errorf("Restore printed %q and has the script:\n%s", &restored.stdout, again)
 			}
 		})
@@ -180,24 +187,75 @@ func TestInspection(t *testing.T) {
 }
 
 func TestScriptSaysWhereItDiffers(t *testing.T) {
-	c := newConsole(t)
-	for _, text := range []string{"func f() {}; func g() {}", "h := f; g()", "func f() { g() }; func g() { println() }", "h()"} {
-		c.enter(t, text)
+	for session, want := range map[string]string{
+		"type T int|T(1)|func (T) String() string { return `one` }":               "T has its method String from the start",
+		"type T int|var v any = T(1)|v.(interface{ M() }) != nil|func (T) M() {}": "",
+		"type T int|var v any = T(1)|_, _ = v.(interface{ M() })|func (T) M() {}": "T has its method M from the start",
+		"type T int|fmt.Printf(`%T`, T(1))|type T uint":                           "the T of entry1 is named T_1",
+		"n := 1|order := func() any { return n }()|type T int|T(1)|type T uint":   "",
+		"n := 1|n, order := n, binary.BigEndian|func f() { _ = order }":           "it does not compile",
+		"type T int|func (T) String() string { return `one` }|T(1)":               "",
+	} {
+		c := newConsole(t)
+		for text := range strings.SplitSeq(session, "|") {
+			c.enter(t, text)
+		}
+		script, warnings := c.Scope.Script()
+		if got := strings.Join(warnings, "; "); !strings.HasPrefix(got, want) || (got == "") != (want == "") ||
+			!strings.Contains(script, got) {
+			t.Errorf("%s: the warnings are %q, want %q\n%s", session, got, want, script)
+		}
 	}
-	if script := c.Scope.Script(); strings.Count(script, "// At the prompt") != 1 || !strings.Contains(script, "they keep f_1") {
-		t.Error(script)
+}
+
+// TestReplacedVariablesAreFreed wants the array of each session gone at its end, or kept while code can reach it.
+func TestReplacedVariablesAreFreed(t *testing.T) {
+	const array = "gpu.Alloc[uint8](1 << 20)"
+	for session, kept := range map[string]bool{
+		"x := @|x := gpu.Alloc[float32](0)":                                                              false,
+		"var x = @|var x = 0":                                                                            false,
+		"x := @|gpu.For(1, func(i int) { x.Data()[i] = 1 })|x := 0":                                      false,
+		"x := @|gpu.Launch(func(x []uint8) { x[0] = 1 }, gpu.Grid(1).Block(1), x)|func x() {}":           false,
+		"x := @|func f() { gpu.For(1, func(i int) { x.Data()[i] = 1 }) }|f()|x := gpu.Alloc[int](0)":     false,
+		"x := @|func f() int { return x.Len() }|f()|x := 0|func f() {}":                                  false,
+		"type M struct{ a *gpu.Array[uint8] }|func (m *M) Init() { m.a = @ }|var m M|m.Init()|var m int": false,
+		"x := @|p := &x|x := 0|p := 0":                                                                   false,
+		"@|1":                                                                                            false,
+		"x := @|p := &x|x := 0":                                                                          true,
+		"x := @|f := func() int { return x.Len() }|x := 0":                                               true,
+		"x := @|func f() int { return x.Len() }|x := 0":                                                  true,
+		"x := @|func f() int { return x.Len() }|g := f|x := 0|func f() {}":                               true,
+	} {
+		c := newConsole(t)
+		for text := range strings.SplitSeq(strings.ReplaceAll(session, "@", array), "|") {
+			if out := c.enter(t, text); strings.Contains(strings.ReplaceAll(out, "! note", ""), "! ") {
+				t.Fatalf("%s: %s", text, out)
+			}
+		}
+		inUse := func() bool {
+			runtime.GC()
+			time.Sleep(time.Millisecond) // for the cleanups
+			_, _, used, _ := c.GPU.Current().Memory()
+			return used >= 1<<20
+		}
+		for tries := 0; tries < 3 || !kept && tries < 500 && inUse(); tries++ {
+			inUse()
+		}
+		if inUse() != kept {
+			t.Errorf("%s: the array is in use: %v", session, !kept)
+		}
 	}
 }
 
 func TestValue(t *testing.T) {
 	c := newConsole(t)
 	c.enter(t, "x := 2")
-	before := c.Scope.Script()
+	before := c.script()
 	if v, err := c.Value(t.Context(), "x + 1"); v != 3 || err != nil {
 		t.Errorf("got %v, %v", v, err)
 	}
-	if _, err := c.Value(t.Context(), "y := 1"); err == nil || c.Scope.Script() != before || len(c.Scope.Variables()) != 1 {
-		t.Errorf("the session has changed: %v\n%s", err, c.Scope.Script())
+	if _, err := c.Value(t.Context(), "y := 1"); err == nil || c.script() != before || len(c.Scope.Variables()) != 1 {
+		t.Errorf("the session has changed: %v\n%s", err, c.script())
 	}
 }
 
@@ -259,7 +317,7 @@ func TestShuffledEntries(t *testing.T) {
 			}
 			checkOnly(t, c, text)
 		}
-		if script := c.Scope.Script(); !strings.HasPrefix(script, "package main") {
+		if script := c.script(); !strings.Contains(script, "package main") {
 			t.Errorf("the script is %q", script)
 		}
 	}
@@ -271,7 +329,7 @@ func FuzzEntries(f *testing.F) {
 		c := newConsole(t)
 		checkOnly(t, c, first)
 		checkOnly(t, c, second)
-		c.Scope.Script()
+		c.script()
 	})
 }
 

@@ -21,6 +21,7 @@ type unit struct {
 	errs   []types.Error
 	// extended holds the earlier types that the check has added methods to, each with a way to take them out.
 	extended map[*types.Named]func()
+	gains    []gain
 }
 
 // check type-checks pieces as one package.
@@ -200,67 +201,4 @@ func receiverName(fn *ast.FuncDecl) string {
 		}
 	}
 	return ""
-}
-
-// A version is a piece as one check understood it.
-type version struct {
-	*piece
-	refs    []ref          // in the order of the text
-	defines []types.Object // at the top level
-	// For a := statement, edits holds the operators; for an initialized variable, what lies between names and values.
-	edits   []span
-	prints  bool // an expression whose values were shown
-	assigns bool // it has an assignment or a go statement
-	isInit  bool // func init
-}
-
-// A ref is an identifier that stands for a package or a top-level object of the session.
-type ref struct {
-	offset int
-	object types.Object
-	stored bool // it may outlive the statement: it is in a function literal, or is not called
-}
-
-type span struct{ start, end int }
-
-// record notes what p's identifiers mean, fixes its imports, and returns the names of the session that it uses.
-func (s *Scope) record(u *unit, p parsed, promoted map[types.Object]bool) (v *version, uses map[string]bool) {
-	v, uses = &version{piece: p.piece}, map[string]bool{}
-	imports := map[string]string{}
-	called := map[ast.Node]bool{}
-	var literalEnd token.Pos
-	for node := range ast.Preorder(p.declaration()) {
-		switch node := node.(type) {
-		case *ast.CallExpr:
-			called[node.Fun] = true
-		case *ast.AssignStmt, *ast.GoStmt:
-			v.assigns = v.assigns || node.Pos() >= literalEnd
-		case *ast.FuncLit:
-			literalEnd = max(literalEnd, node.End())
-		}
-		id, ok := node.(*ast.Ident)
-		if !ok || p.offset(id.Pos()) < 0 || p.offset(id.Pos()) >= len(p.text) {
-			continue
-		}
-		obj := u.info.Uses[id] // for an embedded field, its type
-		if obj == nil {
-			obj = u.info.Defs[id]
-		}
-		if name, ok := obj.(*types.PkgName); ok {
-			imports[id.Name] = name.Imported().Path()
-		} else if obj == nil || !promoted[obj] && !s.isTopLevel(u, obj) {
-			continue
-		} else if u.info.Uses[id] != nil {
-			uses[id.Name] = true
-		}
-		v.refs = append(v.refs, ref{p.offset(id.Pos()), obj, u.info.Uses[id] != nil && (!called[id] || id.Pos() < literalEnd)})
-	}
-	slices.SortFunc(v.refs, func(a, b ref) int { return a.offset - b.offset })
-	p.imports = imports
-	return v, uses
-}
-
-func (s *Scope) isTopLevel(u *unit, obj types.Object) bool {
-	b := s.bindings[obj.Name()]
-	return b != nil && b.object == obj || u.pkg.Scope().Lookup(obj.Name()) == obj
 }

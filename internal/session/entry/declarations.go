@@ -3,6 +3,7 @@ package entry
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"slices"
@@ -15,7 +16,7 @@ import (
 type batch struct {
 	*Scope
 	fresh   []*piece
-	retyped []string
+	retyped []string // the keys whose users must follow, besides those of the fresh pieces
 
 	// reopened holds the types that must be declared again to get a method: see addMethods.
 	reopened map[string]bool
@@ -34,7 +35,7 @@ func (s *Scope) checkDeclarations(step *Step, fresh []*piece, retyped []string) 
 			return err
 		}
 		u := s.check(pieces...)
-		again := b.reopen(u) || b.keep(u) || b.abandon(u)
+		again := b.reopen(u) || b.disturb(u) || b.keep(u) || b.abandon(u)
 		if !again && len(u.errs) == 0 {
 			b.commit(step, u)
 			return nil
@@ -63,6 +64,9 @@ func (b *batch) gather() ([]parsed, error) {
 		pieces = append(pieces, p)
 		for _, k := range p.keys() {
 			defined[k.name] = true
+			for _, other := range b.synonyms(k) {
+				defined[other] = true
+			}
 			queue = append(queue, b.usersOf(k.name)...)
 		}
 	}
@@ -75,6 +79,10 @@ func (b *batch) gather() ([]parsed, error) {
 		name := queue[i]
 		source := b.bindings[name].source
 		if source == nil || seen[name] || defined[name] || b.kept[name] != nil || b.stale[name] != "" {
+			continue
+		}
+		if source.it != nil && source.it != b.objectOf(lastName) {
+			b.stale[name] = name + " keeps the earlier definitions: it uses an earlier value of " + lastName
 			continue
 		}
 		p, err := source.parse(b.program.Fset)
@@ -102,7 +110,7 @@ func (b *batch) reopen(u *unit) (again bool) {
 			named := b.earlierType(u, k)
 			switch {
 			case named == nil:
-			case interchangeable(methodOf(named, k.ident.Name), u.info.Defs[k.ident]):
+			case interchangeable(methodOf(named, k.ident.Name), u.info.Defs[k.ident]) && !b.breaksConversion(u, k):
 				taken[p.file] = true
 			case b.bindings[k.receiver].source != nil && !b.reopened[k.receiver]:
 				b.reopened[k.receiver], again = true, true
@@ -116,6 +124,18 @@ func (b *batch) reopen(u *unit) (again bool) {
 		p, ok := u.pieceAt(e)
 		return ok && taken[p.file] && strings.HasPrefix(e.Msg, "cannot define new methods on non-local type")
 	})
+	return again
+}
+
+// disturb finds the keys whose meaning the new methods change, and reports whether any has users that are not gathered.
+func (b *batch) disturb(u *unit) (again bool) {
+	for _, g := range u.gains {
+		for _, key := range g.disturbed() {
+			if len(b.usersOf(key)) > 0 && !slices.Contains(b.retyped, key) {
+				b.retyped, again = append(b.retyped, key), true
+			}
+		}
+	}
 	return again
 }
 
@@ -142,10 +162,14 @@ func (b *batch) keep(u *unit) (again bool) {
 	return again
 }
 
-func (u *unit) pieceAt(e types.Error) (parsed, bool) {
-	i, found := slices.BinarySearchFunc(u.pieces, e, func(p parsed, e types.Error) int {
-		return max(0, int(p.file.FileStart-e.Pos)) + min(0, int(p.file.FileEnd-e.Pos))
+func (u *unit) indexAt(pos token.Pos) (int, bool) {
+	return slices.BinarySearchFunc(u.pieces, pos, func(p parsed, pos token.Pos) int {
+		return max(0, int(p.file.FileStart-pos)) + min(0, int(p.file.FileEnd-pos))
 	})
+}
+
+func (u *unit) pieceAt(e types.Error) (parsed, bool) {
+	i, found := u.indexAt(e.Pos)
 	if !found {
 		return parsed{}, false
 	}
@@ -194,11 +218,14 @@ func (b *batch) commit(step *Step, u *unit) {
 		v.describe(u, p)
 		step.versions = append(step.versions, v)
 	}
+	step.initializers, step.gains = u.initializers(step.versions), u.gains
 	pkg := b.program.Build(u.pkg, u.files(), u.info)
-	if slices.ContainsFunc(step.versions, func(v *version) bool { return len(v.edits) > 0 }) {
+	if slices.ContainsFunc(step.versions, (*version).runs) {
 		step.Calls = []*ssa.Function{pkg.Func("init")}
 	}
-	sortByInitOrder(step.versions, u.info)
+	for _, v := range step.versions {
+		v.code = b.codeOf(v, pkg)
+	}
 
 	value := func(fn types.Object) *ssa.Function { return b.program.SSA.FuncValue(fn.(*types.Func)) }
 	var replacedTypes []types.Object
@@ -214,6 +241,9 @@ func (b *batch) commit(step *Step, u *unit) {
 			if _, ok := old.(*types.TypeName); ok {
 				replacedTypes = append(replacedTypes, old)
 			}
+			for _, other := range b.synonyms(k) {
+				set(step, b.bindings, other, nil)
+			}
 			b.bind(step, k.name, &binding{object: next, source: p.piece, uses: uses[i]})
 		}
 	}
@@ -222,7 +252,8 @@ func (b *batch) commit(step *Step, u *unit) {
 	}
 	for _, old := range replacedTypes {
 		for _, name := range b.usersOf(old.Name()) {
-			if v, ok := b.objectOf(name).(*types.Var); ok && slices.Contains(mentionedTypes(v.Type(), false), old.(*types.TypeName)) {
+			v, ok := b.objectOf(name).(*types.Var)
+			if ok && !b.bindings[name].automatic && slices.Contains(mentionedTypes(v.Type(), false), old.(*types.TypeName)) {
 				b.stale[name] = fmt.Sprintf("variable %s keeps the earlier type %s", name, old.Name())
 			}
 		}
@@ -232,27 +263,22 @@ func (b *batch) commit(step *Step, u *unit) {
 	}
 }
 
+// codeOf returns the functions that hold a declaration's code.
+func (s *Scope) codeOf(v *version, pkg *ssa.Package) (code []*ssa.Function) {
+	if fn, ok := firstOf(v.defines).(*types.Func); ok {
+		return []*ssa.Function{s.program.SSA.FuncValue(fn)}
+	}
+	code = append(code, pkg.Func("init"))
+	for i := 1; v.isInit && pkg.Func(fmt.Sprint("init#", i)) != nil; i++ {
+		code = append(code, pkg.Func(fmt.Sprint("init#", i)))
+	}
+	return code
+}
+
 func sameType(old, next types.Object) bool {
 	a, ok1 := old.(*types.TypeName)
 	b, ok2 := next.(*types.TypeName)
 	return ok1 && ok2 && a.IsAlias() == b.IsAlias() && shape(a.Type()) == shape(b.Type())
-}
-
-// describe fills in what Script needs to know of a declaration.
-func (v *version) describe(u *unit, p parsed) {
-	for _, k := range p.keys() {
-		v.defines = append(v.defines, u.info.Defs[k.ident])
-	}
-	switch decl := p.declaration().(type) {
-	case *ast.FuncDecl:
-		if v.isInit = decl.Recv == nil && decl.Name.Name == "init" && decl.Body != nil; v.isInit {
-			v.edits = []span{{0, p.offset(decl.Body.Pos())}}
-		}
-	case *ast.GenDecl:
-		if spec, ok := firstOf(decl.Specs).(*ast.ValueSpec); ok && p.kind == varPiece && len(spec.Values) > 0 {
-			v.edits = []span{{p.offset(spec.Names[len(spec.Names)-1].End()), p.offset(spec.Values[0].Pos())}}
-		}
-	}
 }
 
 func firstOf[T any](list []T) (first T) {
@@ -260,19 +286,4 @@ func firstOf[T any](list []T) (first T) {
 		first = list[0]
 	}
 	return first
-}
-
-// sortByInitOrder puts the initialized variables last, in the order in which they run, and then any func init.
-func sortByInitOrder(versions []*version, info *types.Info) {
-	order := map[types.Object]int{}
-	for i, initializer := range info.InitOrder {
-		order[initializer.Lhs[0]] = i + 1
-	}
-	place := func(v *version) int {
-		if v.isInit {
-			return len(info.InitOrder) + 1
-		}
-		return order[firstOf(v.defines)]
-	}
-	slices.SortStableFunc(versions, func(a, b *version) int { return place(a) - place(b) })
 }

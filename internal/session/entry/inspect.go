@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/gpurepl/gpurepl/stdlib"
 )
@@ -38,7 +37,7 @@ func (s *Scope) expression(text string) (*unit, ast.Expr, error) {
 
 // Expression compiles an expression with one value to a step that defines nothing and needs no Settle.
 func (s *Scope) Expression(text string) (*Step, error) {
-	steps, err := s.Check("expression", text)
+	steps, err := s.checkEntry("expression", text, false)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +138,7 @@ func index(pkg *types.Package) string {
 // Complete takes the text of an entry up to the cursor. It returns the part of a name that ends
 // there, and the names that it may be the start of, sorted.
 func (s *Scope) Complete(text string) (prefix string, names []string) {
-	before := strings.TrimRightFunc(text, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	before := strings.TrimRightFunc(text, func(r rune) bool { return !endsName(r) })
 	prefix = text[len(before):]
 	for _, attempt := range completions(before) {
 		if found, ok := s.visibleAtCursor(attempt); ok {
@@ -177,7 +176,7 @@ func completions(before string) []string {
 		}
 		attempts = append(attempts, attempt)
 	}
-	operand := strings.LastIndexFunc(text, func(r rune) bool { return r != '.' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	operand := strings.LastIndexFunc(text, func(r rune) bool { return r != '.' && endsName(r) })
 	return append(attempts, text[operand+1:])
 }
 

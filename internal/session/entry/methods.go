@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -50,8 +51,9 @@ func (s *Scope) addMethods(u *unit) {
 			if u.extended[named] == nil {
 				u.extended[named] = s.snapshot(named)
 			}
+			u.gains = append(u.gains, s.gainOf(named, method))
 			named.AddMethod(method)
-			s.program.SSA.MethodSets = typeutil.MethodSetCache{}
+			s.forgetMethodSets()
 		}
 	}
 }
@@ -62,8 +64,19 @@ func (s *Scope) snapshot(named *types.Named) (restore func()) {
 	saved.Set(reflect.ValueOf(named).Elem())
 	return func() {
 		reflect.ValueOf(named).Elem().Set(saved)
-		s.program.SSA.MethodSets = typeutil.MethodSetCache{}
+		s.forgetMethodSets()
 	}
+}
+
+// forgetMethodSets empties go/ssa's caches, which hold the wrappers of promoted methods. It has no
+// call for that, since its types never change.
+func (s *Scope) forgetMethodSets() {
+	program := reflect.ValueOf(s.program.SSA).Elem()
+	lock := (*sync.Mutex)(program.FieldByName("methodsMu").Addr().UnsafePointer())
+	lock.Lock()
+	defer lock.Unlock()
+	*(*typeutil.Map)(program.FieldByName("methodSets").Addr().UnsafePointer()) = typeutil.Map{}
+	s.program.SSA.MethodSets = typeutil.MethodSetCache{}
 }
 
 // discard takes back what a check has done to earlier types.
@@ -83,6 +96,21 @@ func (s *Scope) earlierType(u *unit, k key) *types.Named {
 		return named
 	}
 	return nil
+}
+
+// synonyms returns the other keys under which the method k is defined, through aliases of its type.
+func (s *Scope) synonyms(k key) (keys []string) {
+	owner, ok := s.objectOf(k.receiver).(*types.TypeName)
+	if !ok {
+		return nil
+	}
+	for key, b := range s.bindings {
+		other := receiverOf(b.object)
+		if key != k.name && other != nil && other.Type() == types.Unalias(owner.Type()) && b.object.Name() == k.ident.Name {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 func methodOf(named *types.Named, name string) types.Object {

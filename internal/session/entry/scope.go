@@ -31,6 +31,11 @@ type Scope struct {
 	functions map[types.Object]*version       // for a variable of a function type, what last declared it
 	heldBy    map[types.Object][]types.Object // for a definition, the variables whose functions have ever used it
 
+	mentions   map[types.Object][]mention
+	successors map[types.Object]types.Object // for a function that has been redefined, what its calls reach
+	replaced   []*types.Var                  // variables that have lost their names, and are not dropped yet
+	adopted    map[types.Object]bool         // a script's, whose mentions are not known
+
 	steps []*Step // all that have run, for Script
 }
 
@@ -39,6 +44,8 @@ type binding struct {
 	object types.Object
 	source *piece          // nil for a variable, which is never initialized again
 	uses   map[string]bool // the names that the source, or the variable's type, mentions
+	// automatic marks the variable it, which gives way to any definition and is not listed.
+	automatic bool
 }
 
 // NewScope returns an empty scope whose entries become packages of program.
@@ -53,24 +60,32 @@ func NewScope(program *load.Program, importer load.Importer) *Scope {
 
 		functions: map[types.Object]*version{},
 		heldBy:    map[types.Object][]types.Object{},
+
+		mentions:   map[types.Object][]mention{},
+		successors: map[types.Object]types.Object{},
+		adopted:    map[types.Object]bool{},
 	}
 }
 
 // A Step is a part of an entry that succeeds or fails as a whole. To run it, announce Extended
-// to the interpreter, call each of Calls, then apply Redefined.
+// to the interpreter, apply Redefined, and call each of Calls. If that fails, take Redefined back.
 type Step struct {
 	Extended  []*types.Named // types of earlier steps that have gained methods
 	Calls     []*ssa.Function
 	Redefined []Replacement // same signatures; function values made earlier should reach the new one
 	// Values holds the types of an expression's values. The last call returns the values, as one []any.
 	Values []types.Type
+	Last   *ssa.Global // if not nil, it is to get the first of the values
 	// Notes tells the user of declarations that could not follow a redefinition.
 	Notes []string
 
-	versions []*version
-	outdated []types.Object // definitions that are replaced, yet that running code still reaches
-	undo     []func()
-	failed   bool
+	versions     []*version
+	initializers []initializer
+	gains        []gain
+	followed     []types.Object // of Redefined, the old functions that code can still reach
+	outdated     []types.Object // definitions that are replaced, yet that running code still reaches
+	undo         []func()
+	failed       bool
 }
 
 // A Replacement pairs a function with its successor.
@@ -79,6 +94,10 @@ type Replacement struct{ Old, New *ssa.Function }
 // Check compiles an entry. If it fails the scope is unchanged. Otherwise the scope holds all that the
 // entry defines, and the caller must run the steps and then call Settle.
 func (s *Scope) Check(filename, text string) ([]*Step, error) {
+	return s.checkEntry(filename, text, true)
+}
+
+func (s *Scope) checkEntry(filename, text string, keepLast bool) ([]*Step, error) {
 	pieces, err := split(filename, text)
 	if err != nil {
 		return nil, err
@@ -92,7 +111,7 @@ func (s *Scope) Check(filename, text string) ([]*Step, error) {
 			err = s.checkImports(step, pieces[0])
 		case statementPiece:
 			var retyped []string
-			retyped, err = s.checkStatements(step, pieces[0], len(pieces) == 1)
+			retyped, err = s.checkStatements(step, pieces[0], len(pieces) == 1, keepLast)
 			if len(retyped) > 0 {
 				step = &Step{}
 				steps = append(steps, step)
@@ -117,11 +136,23 @@ func (s *Scope) Check(filename, text string) ([]*Step, error) {
 // Settle records that the first done steps ran to their ends, and takes back what the others defined.
 // If the device then reported a fault, the statements that define nothing are left out of Script.
 func (s *Scope) Settle(steps []*Step, done int, faulted bool) {
+	if faulted && done > 0 && steps[done-1].Last != nil {
+		done--
+	}
 	rollBack(steps[done:])
 	for i, step := range steps {
 		step.failed = i >= done || faulted && len(step.undo) == 0
 		s.steps = append(s.steps, step)
+		s.noteMentions(step)
 		step.undo = nil
+	}
+	for _, step := range steps[:done] {
+		s.supersede(step)
+		for _, old := range step.outdated {
+			if v, ok := old.(*types.Var); ok {
+				s.replaced = append(s.replaced, v)
+			}
+		}
 	}
 }
 
@@ -176,6 +207,7 @@ func (s *Scope) usersOf(name string) []string {
 // Adopt makes the package-level names of a script usable in entries.
 func (s *Scope) Adopt(pkg *types.Package) {
 	for _, name := range pkg.Scope().Names() {
+		s.adopted[pkg.Scope().Lookup(name)] = true
 		s.bind(&Step{}, name, &binding{object: pkg.Scope().Lookup(name)})
 	}
 }
@@ -184,22 +216,30 @@ func (s *Scope) Adopt(pkg *types.Package) {
 func (s *Scope) Variables() []*ssa.Global {
 	var list []*ssa.Global
 	for _, name := range slices.Sorted(maps.Keys(s.bindings)) {
-		if v, ok := s.bindings[name].object.(*types.Var); ok {
-			list = append(list, s.program.SSA.Package(v.Pkg()).Var(name))
+		if v, ok := s.bindings[name].object.(*types.Var); ok && !s.bindings[name].automatic {
+			list = append(list, s.global(v))
 		}
 	}
 	return list
 }
 
+func (s *Scope) global(v *types.Var) *ssa.Global { return s.program.SSA.Package(v.Pkg()).Var(v.Name()) }
+
 // Forget declares that every variable has lost its value, and returns their names. Those that
 // functions use stay, as zeros; a use of any other is an error that says what happened.
 func (s *Scope) Forget() []string {
 	var names []string
-	for _, v := range s.Variables() {
-		names = append(names, v.Name())
-		if len(s.usersOf(v.Name())) == 0 {
-			delete(s.bindings, v.Name())
-			s.lost[v.Name()] = v.Object()
+	for _, name := range slices.Sorted(maps.Keys(s.bindings)) {
+		b := s.bindings[name]
+		if _, variable := b.object.(*types.Var); !variable {
+			continue
+		}
+		if !b.automatic {
+			names = append(names, name)
+		}
+		if len(s.usersOf(name)) == 0 {
+			delete(s.bindings, name)
+			s.lost[name] = b.object
 		}
 	}
 	return names

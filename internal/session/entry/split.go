@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/scanner"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type piece struct {
 	jumps bool
 	// imports holds the packages that it uses, by name. The first successful check fixes them.
 	imports map[string]string
+	// it is the last value that it uses, if any, which that check fixes too.
+	it types.Object
 }
 
 func (p *piece) isDeclaration() bool { return p.kind > statementPiece }

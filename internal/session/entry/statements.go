@@ -6,12 +6,15 @@ import (
 	"go/types"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/gpurepl/gpurepl/internal/script/load"
 )
 
 // checkStatements makes a step of a statement piece, whose top-level := variables become the session's.
 // It returns the names that now mean something else to the declarations that use them.
-func (s *Scope) checkStatements(step *Step, source *piece, last bool) (retyped []string, err error) {
+// The entry's last statement shows the results of a call, and with keep set leaves its value in it.
+func (s *Scope) checkStatements(step *Step, source *piece, last, keep bool) (retyped []string, err error) {
 	p, err := source.parse(s.program.Fset)
 	if err != nil {
 		return nil, err
@@ -44,13 +47,20 @@ func (s *Scope) checkStatements(step *Step, source *piece, last bool) (retyped [
 		promoted[obj] = true
 	}
 	v, _ := s.record(u, p, promoted)
-	v.defines, v.edits, v.prints = fresh, operators, len(step.Values) > 0
+	v.defines, v.edits, v.prints = fresh, operators, len(step.Values)
 	step.versions = []*version{v}
+	it := s.newLast(u, p.base, step.Values)
+	if it != nil && last && keep {
+		v.last, fresh = it, []types.Object{it}
+	}
 
 	pkg := s.program.Build(u.pkg, append(u.files(), load.Declare(u.info, fresh)), u.info)
-	step.Calls = append(step.Calls, pkg.Func(entryFunc))
+	v.code = []*ssa.Function{pkg.Func(entryFunc)}
+	if step.Calls = v.code; v.last != nil {
+		step.Last = pkg.Var(lastName)
+	}
 	for _, obj := range fresh {
-		s.bind(step, obj.Name(), &binding{object: obj})
+		s.bind(step, obj.Name(), &binding{object: obj, automatic: obj == v.last})
 		if len(s.usersOf(obj.Name())) > 0 {
 			retyped = append(retyped, obj.Name())
 		}
@@ -77,7 +87,8 @@ func (s *Scope) promote(u *unit, p parsed) (fresh []types.Object, operators []sp
 			// As a use and not a definition, go/ssa gives it no local storage.
 			delete(u.info.Defs, id)
 			u.info.Uses[id] = obj
-			if old, ok := s.objectOf(id.Name).(*types.Var); ok && types.Identical(old.Type(), obj.Type()) {
+			old, ok := s.objectOf(id.Name).(*types.Var)
+			if ok && types.Identical(old.Type(), obj.Type()) && !s.bindings[id.Name].automatic {
 				reused[obj] = old
 			} else {
 				fresh = append(fresh, obj)

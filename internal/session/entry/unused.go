@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -13,10 +14,11 @@ import (
 )
 
 // useUnused adds "_ = x" for each local variable that src never uses, which the prompt allows and a script does not.
-func (s *Scope) useUnused(src string) string {
+// It also returns the first other error that src has.
+func (s *Scope) useUnused(src string) (_, fault string) {
 	file, err := load.Parse(s.program.Fset, "script", []byte(src))
 	if err != nil {
-		return src
+		return src, err.Error()
 	}
 	type insertion struct {
 		offset int
@@ -28,10 +30,13 @@ func (s *Scope) useUnused(src string) string {
 		path, _ := astutil.PathEnclosingInterval(file, e.Pos, e.Pos+1)
 		id, ok := path[0].(*ast.Ident)
 		if !ok || !strings.Contains(e.Msg, "declared and not used") {
+			fault = cmp.Or(fault, e.Msg)
 			continue
 		}
 		if pos := firstPlaceToUse(path); pos.IsValid() {
 			insertions = append(insertions, insertion{int(pos - file.FileStart), "; _ = " + id.Name + ";"})
+		} else {
+			fault = cmp.Or(fault, e.Msg)
 		}
 	}
 	slices.SortStableFunc(insertions, func(a, b insertion) int { return a.offset - b.offset })
@@ -41,7 +46,7 @@ func (s *Scope) useUnused(src string) string {
 		out.WriteString(src[done:in.offset] + in.text)
 		done = in.offset
 	}
-	return out.String() + src[done:]
+	return out.String() + src[done:], fault
 }
 
 // firstPlaceToUse returns where a statement sees the variable whose declaration path leads out from.

@@ -22,6 +22,7 @@ func (s *Scope) noteFunctionValues(steps []*Step) {
 		}
 	}
 	for _, step := range steps {
+		s.noteOverridden(step)
 		for _, old := range step.outdated {
 			noted := map[types.Object]bool{}
 			for _, variable := range s.heldBy[old] {
@@ -51,4 +52,20 @@ func (v *version) functionVariables() (variables []types.Object) {
 
 func (v *version) mentions(obj types.Object) bool {
 	return v != nil && slices.ContainsFunc(v.refs, func(r ref) bool { return r.object == obj })
+}
+
+// noteOverridden tells of the variables whose functions select what a new method now hides.
+func (s *Scope) noteOverridden(step *Step) {
+	var notes []string
+	for _, g := range step.gains {
+		hidden := func(p promotion) bool { return p.object.Name() == g.method.Name() && p.outdated() }
+		for variable, v := range s.functions {
+			if s.objectOf(variable.Name()) == variable && slices.ContainsFunc(v.promotions, hidden) {
+				const note = "the function in variable %s keeps the promoted %s"
+				notes = append(notes, fmt.Sprintf(note, variable.Name(), g.method.Name()))
+			}
+		}
+	}
+	slices.Sort(notes)
+	step.Notes = append(step.Notes, notes...)
 }

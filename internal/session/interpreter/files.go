@@ -27,7 +27,8 @@ func saveScript(_ context.Context, in *interpreter, argument string) error {
 	if argument == "" {
 		return command.Named("save").Misused()
 	}
-	name, script, mode := command.Path(argument), in.Scope.Script(), os.O_EXCL
+	name, mode := command.Path(argument), os.O_EXCL
+	script, warnings := in.Scope.Script()
 	if force {
 		mode = os.O_TRUNC
 	}
@@ -40,6 +41,9 @@ func saveScript(_ context.Context, in *interpreter, argument string) error {
 	_, err = file.WriteString(script)
 	if err = errors.Join(err, file.Close()); err == nil {
 		in.print("saved %s", name)
+		for _, warning := range warnings {
+			in.Warn("warning: the script differs from the session: " + warning)
+		}
 	}
 	return err
 }
