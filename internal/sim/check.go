@@ -106,41 +106,6 @@ func (c *checker) race(offset uint64, earlier, later race.Access) {
 	})
 }
 
-func (c *checker) raceHint(earlier, later race.Access) string {
-	l := c.launch
-	a, b := l.module.sites[earlier.Site], l.module.sites[later.Site]
-	add, barrier, fence := b.words("gpu.AtomicAdd", "atomicAdd"), b.words("gpu.SyncThreads", "__syncthreads"), b.words("gpu.ThreadFence", "__threadfence")
-	sameLine := a.place.File == b.place.File && a.place.Line == b.place.Line
-	switch {
-	case earlier.Kind.Atomic() && later.Kind.Atomic():
-		return "an atomic with the scope .cta is atomic only within its block. Give both the scope .gpu."
-	case earlier.Kind.Atomic() != later.Kind.Atomic() && earlier.Block == later.Block:
-		return "an atomic is safe only beside other atomics. Make the plain access atomic too, or call " + barrier + " between them."
-	case earlier.Kind.Atomic() != later.Kind.Atomic():
-		return "an atomic is safe only beside other atomics. Make the plain access atomic too, or move it to another launch."
-	case c.warp.pollSite != nil && !c.warp.pollSite.hidden && c.target.space == ptx.Global:
-		return "a flag or a lock orders other accesses only with a " + fence + " before the atomic that signals and another after the one that sees it."
-	case l.call.Indexed:
-		return "the indices run in any order, or at once. Write to another slice than the one you read; " +
-			"if several indices must update one element, use an atomic such as " + add + "."
-	case sameLine && earlier.Block != later.Block:
-		return "give each thread an element that no other uses; if several must update one, use an atomic such as " + add + "."
-	case sameLine:
-		return "if several threads must update one element, use an atomic such as " + add + ". If one reads what another " +
-			"writes, read into a variable, call " + barrier + ", and then write."
-	case earlier.Block != later.Block:
-		return "blocks run in any order, and " + barrier + " does not reach across them. Split the work into two launches, or use atomics."
-	}
-	hint := "call " + barrier + " between the two accesses"
-	if c.warp.block.interval > 0 {
-		hint += "; in a loop, that takes a second barrier, after the reads and before the next writes"
-	}
-	if earlier.Thread/warpSize == later.Thread/warpSize {
-		hint += ". The lanes of a warp do not run in lockstep either: among them " + b.words("gpu.SyncWarp", "__syncwarp") + " is enough"
-	}
-	return hint + "."
-}
-
 // finish compares the launch with other calls, clears the shadows and returns the reports.
 func (c *checker) finish(op *Op) []report.Report {
 	l, reports := c.launch, c.races

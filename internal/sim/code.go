@@ -114,4 +114,6 @@ type site struct {
 	hidden bool
 	fromGo bool
 	narrow bool // an atomic whose scope is one block
+	study  *study
+	pc     int // in the study's body
 }

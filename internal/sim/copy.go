@@ -78,6 +78,7 @@ func (m *Machine) Write(op *Op, addr uint64, src []byte) (report.Result, error) 
 		dst, err := c.device(addr, len(src), race.Write)
 		if err == nil {
 			c.host(src, race.Read)
+			m.order.crossed(op, len(src), 0)
 			copy(dst.bytes(), src)
 		}
 		return err
@@ -90,6 +91,7 @@ func (m *Machine) Read(op *Op, dst []byte, addr uint64) (report.Result, error) {
 		src, err := c.device(addr, len(dst), race.Read)
 		if err == nil {
 			c.host(dst, race.Write)
+			m.order.crossed(op, 0, len(dst))
 			copy(dst, src.bytes())
 		}
 		return err

@@ -28,6 +28,7 @@ type decoder struct {
 	*linker
 	fn      *function
 	body    []statement
+	study   *study
 	labeled map[int]bool
 	place   report.Place // from the last .loc
 	hidden  bool
@@ -49,7 +50,7 @@ type decoder struct {
 func (l *linker) decode(fn *function) {
 	d := &decoder{
 		linker: l, fn: fn, labeled: map[int]bool{}, inlined: map[ptx.SourcePos][]report.Place{},
-		constSlots: map[uint64]int{}, entrySlots: map[entryKey]int{},
+		constSlots: map[uint64]int{}, entrySlots: map[entryKey]int{}, study: new(study),
 	}
 	fn.frameAlign = 16
 	d.sink = [2]int{d.newSlot(), d.newPredicate()}
@@ -59,6 +60,7 @@ func (l *linker) decode(fn *function) {
 	d.hidden = d.hidden || fn.unit.fromGo
 	d.add(&ptx.Instr{Pos: fn.decl.Pos, Op: "ret"}, signature)
 	d.studyRegisters()
+	d.study.body, d.study.params = d.body, fn.decl.Params
 	fn.code = make([]instr, len(d.body))
 	for d.pc, d.statement = range d.body {
 		d.instruction(&fn.code[d.pc])
@@ -205,6 +207,7 @@ func (d *decoder) add(in *ptx.Instr, sc *scope) {
 	}
 	s := &site{id: len(d.sites), opcode: in.Opcode(), pos: in.Pos, callers: d.callers, hidden: d.hidden, fromGo: u.fromGo}
 	s.place = cmp.Or(d.place, report.Place{File: cmp.Or(u.name, report.Unnamed), Line: in.Line})
+	s.study, s.pc = d.study, len(d.body)
 	d.sites = append(d.sites, s)
 	d.body = append(d.body, statement{in, sc, s})
 }

@@ -40,7 +40,7 @@ func (n *naming) element(r *region, offset int64) element {
 			return indexed(s.Name, s.Dims, s.ElemSize, s.Part, offset)
 		}
 	}
-	holds := func(a report.Array) bool { return addr-a.Addr < uint64(a.Len*a.ElemSize) }
+	holds := func(a report.Array) bool { return a.Holds(addr) }
 	if i := slices.IndexFunc(n.call.Arrays, holds); i >= 0 {
 		e := elementOf(n.call.Arrays[i], addr)
 		for _, other := range n.call.Arrays[i+1:] {

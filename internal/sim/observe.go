@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"cmp"
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -10,7 +12,7 @@ import (
 )
 
 const (
-	sectorSize = 32 // of a global transaction
+	sectorSize = report.SectorBytes
 	banks      = 32
 	bankWidth  = 4
 )
@@ -23,6 +25,14 @@ type observer struct {
 	writers   []report.Writers
 	trace     report.Trace
 	racy      map[racyCell]bool
+	requests  int // so far
+
+	tallies      map[*block]*tally
+	lastBlock    *block
+	lastTally    *tally
+	steps        int64
+	thinned      map[*site]bool
+	thinBarriers []report.ThinBarrier
 }
 
 // A racyCell is an element with a data race, in one barrier interval of a block or, with both -1, anywhere.
@@ -33,6 +43,7 @@ type racyCell struct {
 
 func newObserver(l *launch) *observer {
 	o := &observer{launch: l, counts: make([]*report.Counts, len(l.module.sites)), racy: map[racyCell]bool{}}
+	o.tallies, o.thinned = map[*block]*tally{}, map[*site]bool{}
 	for _, a := range l.call.Arrays {
 		if n := max(0, min(a.Len, report.MaxWriters)); l.call.Writers {
 			o.writers = append(o.writers, report.Writers{Array: a.Name, Threads: slices.Repeat([]int{-1}, n), Places: make([]report.Place, n)})
@@ -49,7 +60,10 @@ func (o *observer) at(s *site) *report.Counts {
 }
 
 // instruction counts one that the lanes of path reach, and whose guard lets those of mask run it.
-func (o *observer) instruction(in *instr, path, mask uint32) {
+func (o *observer) instruction(w *warp, in *instr, path, mask uint32) {
+	if mask != 0 && !in.site.hidden {
+		o.work(w, in, mask)
+	}
 	c := o.at(in.site)
 	c.Instructions++
 	c.ThreadInstructions += int64(bits.OnesCount32(path))
@@ -84,6 +98,9 @@ func (o *observer) warpEnded(w *warp) {
 
 // request counts a warp's access, at the runner's addresses.
 func (o *observer) request(w *warp, a *access, mask uint32) {
+	if o.requests++; o.launch.call.Strict {
+		mask = o.costly(w, a, mask)
+	}
 	var global, shared uint32
 	for lane := range lanes(mask) {
 		switch o.launch.module.spaceOf(w.runner.addresses[lane]) {
@@ -100,23 +117,33 @@ func (o *observer) request(w *warp, a *access, mask uint32) {
 		c.GlobalRequests++
 		c.IdealTransactions += int64(alignUp(uint64(len(distinct))*a.bytes, sectorSize) / sectorSize)
 		c.Transactions += int64(len(w.distinctAddresses(buffer[:0], global, sectorSize))) * int64(max(a.bytes/sectorSize, 1))
-		o.count(w, global, operation(a, func(ops *report.Operations) [3]*int64 {
+		o.count(w, global, o.operation(a, func(ops *report.Operations) [3]*int64 {
 			return [...]*int64{&ops.GlobalReads, &ops.GlobalWrites, &ops.GlobalAtomics}
 		}))
 	}
 	if shared != 0 {
 		c.SharedRequests++
 		c.BankConflicts += w.bankConflicts(shared, a.bytes)
-		o.count(w, shared, operation(a, func(ops *report.Operations) [3]*int64 {
+		o.count(w, shared, o.operation(a, func(ops *report.Operations) [3]*int64 {
 			return [...]*int64{&ops.SharedReads, &ops.SharedWrites, &ops.SharedAtomics}
 		}))
 	}
 }
 
 // operation returns what counts a, given a space's counters of reads, writes and atomics.
-func operation(a *access, counters func(*report.Operations) [3]*int64) func(*report.Operations) {
-	which := min(a.kind, race.AtomicRead)
-	return func(ops *report.Operations) { *counters(ops)[which]++ }
+func (o *observer) operation(a *access, counters func(*report.Operations) [3]*int64) func(*report.Operations) {
+	var roles [3]bool
+	if a.kind.Atomic() && o.launch.call.Strict {
+		roles[race.Read], roles[race.Write] = strictRoles(a)
+	}
+	roles[min(a.kind, race.AtomicRead)] = true
+	return func(ops *report.Operations) {
+		for i, counter := range counters(ops) {
+			if roles[i] {
+				*counter++
+			}
+		}
+	}
 }
 
 // distinctAddresses appends the different units of memory at which the lanes' accesses start.
@@ -150,6 +177,9 @@ func (w *warp) bankConflicts(mask uint32, bytes uint64) (extra int64) {
 // element notes the lanes' access to one element each, at the runner's offsets.
 func (o *observer) element(w *warp, a *access, target *region, mask uint32) {
 	l := o.launch
+	if l.call.Strict && !a.kind.Writes() && !a.site.usage().needed {
+		return
+	}
 	for lane := range lanes(mask & lanesIf(l.call.Trace > 0 || l.call.Writers)) {
 		offset, thread := w.runner.offsets[lane], w.index*warpSize+lane
 		if len(o.trace.Accesses) < l.call.Trace {
@@ -158,6 +188,7 @@ func (o *observer) element(w *warp, a *access, target *region, mask uint32) {
 				Block: int(w.block.number), Thread: thread, Interval: w.block.interval,
 				Variable: e.variable, Shared: target.space == ptx.Shared, Index: int(e.index),
 				Write: a.kind.Writes(), Atomic: a.kind.Atomic(), Place: a.site.place,
+				Request: o.requests, Addr: target.base + offset, Bytes: int(a.size),
 			})
 		} else {
 			o.trace.Dropped++
@@ -195,6 +226,11 @@ func (o *observer) finish(result *report.Result) {
 	}
 	if l.call.Profile {
 		result.Profile = &report.Profile{Kernel: l.kernelName(), Pos: l.call.Pos, Launches: 1, Grid: l.Grid, Block: l.Block, PerThread: o.perThread}
+		for _, t := range slices.SortedFunc(maps.Values(o.tallies), func(a, b *tally) int { return cmp.Compare(a.number, b.number) }) {
+			o.endInterval(t)
+		}
+		result.Profile.Steps, result.ThinBarriers = o.steps, o.thinBarriers
+		result.Profile.Occupancy = Occupancy(volume(l.Block), l.kernel.SharedBytes+l.SharedBytes)
 		for id, c := range o.counts {
 			if s := l.module.sites[id]; c != nil && !s.hidden {
 				result.Profile.AddLine(s.place, *c)

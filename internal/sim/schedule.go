@@ -112,6 +112,9 @@ func (r *runner) admit(n int) bool {
 		if number >= r.blocks || r.failedAt.Load() != math.MaxUint64 {
 			break
 		}
+		if r.call.Reversed {
+			number = r.blocks - 1 - number
+		}
 		if len(r.spare) == 0 {
 			r.spare = append(r.spare, r.newBlock())
 		}

@@ -139,12 +139,22 @@ func (o *order) began(op *Op, name string, kernel bool) {
 	}
 	work := report.Work{Name: cmp.Or(op.call.Name, name), Pos: op.call.Pos, Kernel: kernel, Stream: op.stream.number}
 	for i, earlier := range o.timed {
+		work.Waited = work.Waited || earlier.within(op.host) && !earlier.within(o.timed[len(o.timed)-1].host)
 		if !earlier.within(op.clock) {
 			work.Overlaps = append(work.Overlaps, i)
 			t.Work[i].Overlaps = append(t.Work[i].Overlaps, len(t.Work))
 		}
 	}
 	t.Work, o.timed = append(t.Work, work), append(o.timed, op)
+}
+
+// crossed notes the bytes that op, which began last, moves between the host and the device.
+func (o *order) crossed(op *Op, toDevice, toHost int) {
+	o.Lock()
+	defer o.Unlock()
+	if last := len(o.timed) - 1; last >= 0 && o.timed[last] == op {
+		o.timeline.Work[last].ToDevice, o.timeline.Work[last].ToHost = toDevice, toHost
+	}
 }
 
 // A use is what one call did to one region.
@@ -177,9 +187,14 @@ func (r *region) raceOfCalls(offset uint64, earlier, later use, a, b race.Access
 	names := func(u use) element {
 		return (&naming{call: &u.op.call}).element(r, int64(offset))
 	}
+	known := (&naming{call: &report.Call{Arrays: slices.Concat(later.op.call.Known, earlier.op.call.Known)}}).element(r, int64(offset))
 	party := func(u use, access race.Access) report.Party {
+		text := names(u).text
+		if known.named && known.text != text {
+			text = fmt.Sprintf("%s (its %s)", known.text, text)
+		}
 		p := report.Party{Call: u.op.call.Pos}
-		p.Text = fmt.Sprintf("%s, on %s, %s %s", u.name, report.StreamName(u.op.stream.number), verb(access.Kind), names(u).text)
+		p.Text = fmt.Sprintf("%s, on %s, %s %s", u.name, report.StreamName(u.op.stream.number), verb(access.Kind), text)
 		if access.Site != race.NoSite {
 			if p.Place = u.module.sites[access.Site].place; p.Call != "" {
 				p.Text += " at " + p.Place.String()
@@ -190,6 +205,9 @@ func (r *region) raceOfCalls(offset uint64, earlier, later use, a, b race.Access
 	variable := names(later)
 	if other := names(earlier); !variable.named || other.named && later.module == nil { // a kernel has the better names
 		variable = other
+	}
+	if known.named {
+		variable = known
 	}
 	return report.Report{
 		Kind:     report.DataRace,

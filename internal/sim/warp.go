@@ -130,7 +130,7 @@ func (w *warp) advance(p path, end int64) {
 		}
 		r.steps++
 		if profiled {
-			r.observer.instruction(in, p.mask, mask)
+			r.observer.instruction(w, in, p.mask, mask)
 		}
 		pc++
 		switch {

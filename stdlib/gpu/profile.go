@@ -25,6 +25,14 @@ type KernelProfile struct {
 	Launches int
 	Total    Counts
 	Lines    []LineProfile
+
+	// Occupancy is the share of a multiprocessor's warps that the blocks can fill, from 0 to 1, registers aside.
+	// OccupancyLimit is what keeps out one more block: "threads", "blocks" or "shared memory".
+	Occupancy      float64
+	OccupancyLimit string
+	// Bound is the part of an H100 that needs longest for its share of the work:
+	// "global memory", "shared memory" or "arithmetic", or "" if none has any.
+	Bound string
 }
 
 // A LineProfile is the share of one source line.
@@ -47,6 +55,9 @@ type Counts struct {
 	Transactions                int     // 32-byte sectors of global memory moved
 	Coalescing                  float64 // the share of them that was needed, from 0 to 1
 	BankConflicts               int     // extra passes over shared memory
+
+	Bytes      int // of global memory that the transactions moved
+	Operations int // floating-point; a multiply-add is two
 }
 
 // Work is one launch or copy.
@@ -65,6 +76,7 @@ func (b bound) profile(f func()) *ProfileResult {
 	p := &ProfileResult{text: counted.String()}
 	for _, k := range counted.Kernels {
 		kernel := KernelProfile{Kernel: k.Kernel, Pos: k.Pos, Launches: k.Launches, Total: publicCounts(k.Total)}
+		kernel.Occupancy, kernel.OccupancyLimit, kernel.Bound = k.Occupancy.Share(), k.Occupancy.Limit(), k.Total.Bound().Name
 		for _, l := range k.Lines {
 			kernel.Lines = append(kernel.Lines, LineProfile{l.Place.File, l.Place.Line, publicCounts(l.Counts)})
 		}
@@ -83,5 +95,6 @@ func publicCounts(c report.Counts) Counts {
 		Barriers: int(c.Barriers), Shuffles: int(c.Shuffles),
 		Instructions: int(c.Instructions), Branches: int(c.Branches), DivergentBranches: int(c.DivergentBranches),
 		Transactions: int(c.Transactions), Coalescing: c.Coalescing(), BankConflicts: int(c.BankConflicts),
+		Bytes: int(c.Bytes()), Operations: int(c.Arithmetic()),
 	}
 }

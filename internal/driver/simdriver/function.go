@@ -121,11 +121,7 @@ func (d *Driver) OccupancyMaxActiveBlocksPerMultiprocessor(ctx driver.Context, h
 		blockSize > maxThreadsPerBlock || sharedBytes > f.attributes[driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] {
 		return 0, r.err
 	}
-	const sharedUnit = 128
-	roundUp := func(n, unit int) int { return (n + unit - 1) / unit * unit }
-	byThreads := sim.MaxThreadsPerMultiprocessor / roundUp(blockSize, warpSize)
-	byShared := (sim.MaxSharedBytes + reservedShared) / roundUp(f.kernel.SharedBytes+sharedBytes+reservedShared, sharedUnit)
-	return min(byThreads, byShared, sim.MaxBlocksPerMultiprocessor), nil
+	return sim.Occupancy(blockSize, f.kernel.SharedBytes+sharedBytes).Blocks(), nil
 }
 
 func (d *Driver) OccupancyMaxPotentialBlockSize(ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int) (int, int, error) {

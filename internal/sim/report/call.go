@@ -27,7 +27,21 @@ type Call struct {
 	// Budget is the number of warp instructions after which the launch fails
 	// with the kind OverBudget. Zero is no limit.
 	Budget int64
+
+	// Reversed runs the blocks, and the warps of each, from the last to the first.
+	Reversed bool
+	// Strict makes the profile count what the source costs, however it is spelled. An atomic is also
+	// the read and the write that it makes. A read is free if it is only printed, is from one of the
+	// Tables, or repeats one of the thread's last RecentReads since a barrier.
+	// Reading a register that nothing has set ends the launch.
+	Strict bool
+	Tables []Array
+	// Known has the names that host code has for memory. They are the ones for a race between two calls.
+	Known []Array
 }
+
+// RecentReads is how many values a compiler is trusted to keep in registers.
+const RecentReads = 8
 
 // An Array names a range of device memory.
 type Array struct {
@@ -39,6 +53,9 @@ type Array struct {
 	Single   bool // a variable, which takes no index
 	ReadOnly bool // the launch cannot write through it
 }
+
+// Holds reports whether an address lies in the array.
+func (a Array) Holds(addr uint64) bool { return addr-a.Addr < uint64(a.Len*a.ElemSize) }
 
 // Shared names a variable in shared memory.
 type Shared struct {
@@ -58,6 +75,14 @@ type Result struct {
 	Profile *Profile
 	Trace   *Trace
 	Writers []Writers
+	// ThinBarriers comes with a Profile.
+	ThinBarriers []ThinBarrier
+}
+
+// A ThinBarrier is one that opened for only some threads of a block, since the others had ended.
+type ThinBarrier struct {
+	Places         []Place // of the barrier, then of the inlined calls that lead to it
+	Block, Threads int
 }
 
 // Unnamed is the file of PTX that was loaded without a name.
@@ -104,6 +129,9 @@ type TracedAccess struct {
 	Write, Atomic bool
 	Race          bool // it takes part in a data race
 	Place         Place
+	Request       int // the same for the lanes of one instruction of a warp
+	Addr          uint64
+	Bytes         int
 }
 
 // Coordinates prints a thread's or block's index, leaving out the axes on which

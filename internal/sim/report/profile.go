@@ -19,6 +19,10 @@ type Profile struct {
 	Lines       []Line // by file and line
 	// PerThread has, for each count, the most that any one thread reached.
 	PerThread Operations
+	// Steps is the floating-point instructions that the slowest block must run one after another:
+	// those of its busiest warp between each two barriers.
+	Steps     int64
+	Occupancy Occupancy // the lowest of the launches
 }
 
 // A Line is the part of a profile that one source line caused.
@@ -49,6 +53,9 @@ type Counts struct {
 	IdealTransactions  int64 // the fewest sectors that could hold the same bytes
 	SharedRequests     int64
 	BankConflicts      int64 // extra passes, where lanes wanted different words of one bank
+
+	// Floating-point operations, by the unit that does them. Those on 16 bits count as single.
+	SingleOperations, DoubleOperations, TensorOperations int64
 }
 
 // Coalescing is the share of the transactions that were needed, from 0 to 1.
@@ -87,6 +94,9 @@ func (c *Counts) Add(other Counts) {
 	c.IdealTransactions += other.IdealTransactions
 	c.SharedRequests += other.SharedRequests
 	c.BankConflicts += other.BankConflicts
+	c.SingleOperations += other.SingleOperations
+	c.DoubleOperations += other.DoubleOperations
+	c.TensorOperations += other.TensorOperations
 }
 
 // AddLine counts c for the line of place, and in the total.
@@ -104,14 +114,18 @@ func (p *Profile) AddLine(place Place, c Counts) {
 
 // Merge adds the profile of further launches to p.
 func (p *Profile) Merge(other *Profile) {
+	if p.Launches == 0 || other.Occupancy.Share() < p.Occupancy.Share() {
+		p.Occupancy = other.Occupancy
+	}
 	p.Launches += other.Launches
+	p.Steps += other.Steps
 	p.PerThread.Raise(other.PerThread)
 	for _, l := range other.Lines {
 		p.AddLine(l.Place, l.Counts)
 	}
 }
 
-// String returns a heading and a table with a row for each line.
+// String returns a heading, a table with a row for each line, the occupancy and the roofline.
 func (p *Profile) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "profile of %s", p.Kernel)
@@ -124,18 +138,19 @@ func (p *Profile) String() string {
 	}
 	b.WriteByte('\n')
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
-	rows := "line\tinstructions\tlanes\ttransactions\tcoalesced\tshared\tbank conflicts\tdivergent\t\n"
+	rows := "line\tinstructions\tlanes\ttransactions\tcoalesced\tshared\tbank conflicts\tdivergent\toperations\t\n"
 	for _, l := range p.Lines {
 		rows += l.row(fmt.Sprintf("%s:%d", path.Base(l.Place.File), l.Place.Line))
 	}
 	// A strings.Builder takes every write.
 	_, _ = table.Write([]byte(rows + p.Total.row("total")))
 	_ = table.Flush()
+	fmt.Fprintf(&b, "  occupancy: %v\n  roofline:  %s\n", p.Occupancy, p.Total.Roofline())
 	return b.String()
 }
 
 func (c Counts) row(name string) string {
-	global, shared, branches := "-\t-", "-\t-", "-"
+	global, shared, branches, operations := "-\t-", "-\t-", "-", "-"
 	if c.GlobalRequests > 0 {
 		global = fmt.Sprintf("%d\t%.0f%%", c.Transactions, 100*c.Coalescing())
 	}
@@ -145,6 +160,9 @@ func (c Counts) row(name string) string {
 	if c.Branches > 0 {
 		branches = fmt.Sprintf("%d/%d", c.DivergentBranches, c.Branches)
 	}
+	if c.Arithmetic() > 0 {
+		operations = fmt.Sprint(c.Arithmetic())
+	}
 	lanes := float64(c.ThreadInstructions) / float64(max(c.Instructions, 1))
-	return fmt.Sprintf("%s\t%d\t%.1f\t%s\t%s\t%s\t\n", name, c.Instructions, lanes, global, shared, branches)
+	return fmt.Sprintf("%s\t%d\t%.1f\t%s\t%s\t%s\t%s\t\n", name, c.Instructions, lanes, global, shared, branches, operations)
 }
