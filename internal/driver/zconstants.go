@@ -832,6 +832,143 @@ func (v IpcMemFlags) String() string { return flagNames(v, "IpcMemFlags", namesO
 // Named reports whether v is one of the constants.
 func (v IpcMemFlags) Named() bool { return namesOfIpcMemFlags[v] != "" }
 
+// TensorMapDataType is the type of a tensor's elements.
+type TensorMapDataType int32
+
+// The values of TensorMapDataType.
+const (
+	CU_TENSOR_MAP_DATA_TYPE_UINT8        TensorMapDataType = 0
+	CU_TENSOR_MAP_DATA_TYPE_UINT16       TensorMapDataType = 1
+	CU_TENSOR_MAP_DATA_TYPE_UINT32       TensorMapDataType = 2
+	CU_TENSOR_MAP_DATA_TYPE_INT32        TensorMapDataType = 3
+	CU_TENSOR_MAP_DATA_TYPE_UINT64       TensorMapDataType = 4
+	CU_TENSOR_MAP_DATA_TYPE_INT64        TensorMapDataType = 5
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT16      TensorMapDataType = 6
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT32      TensorMapDataType = 7
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT64      TensorMapDataType = 8
+	CU_TENSOR_MAP_DATA_TYPE_BFLOAT16     TensorMapDataType = 9
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ  TensorMapDataType = 10
+	CU_TENSOR_MAP_DATA_TYPE_TFLOAT32     TensorMapDataType = 11
+	CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ TensorMapDataType = 12
+)
+
+var namesOfTensorMapDataType = map[TensorMapDataType]string{
+	CU_TENSOR_MAP_DATA_TYPE_UINT8:        "CU_TENSOR_MAP_DATA_TYPE_UINT8",
+	CU_TENSOR_MAP_DATA_TYPE_UINT16:       "CU_TENSOR_MAP_DATA_TYPE_UINT16",
+	CU_TENSOR_MAP_DATA_TYPE_UINT32:       "CU_TENSOR_MAP_DATA_TYPE_UINT32",
+	CU_TENSOR_MAP_DATA_TYPE_INT32:        "CU_TENSOR_MAP_DATA_TYPE_INT32",
+	CU_TENSOR_MAP_DATA_TYPE_UINT64:       "CU_TENSOR_MAP_DATA_TYPE_UINT64",
+	CU_TENSOR_MAP_DATA_TYPE_INT64:        "CU_TENSOR_MAP_DATA_TYPE_INT64",
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT16:      "CU_TENSOR_MAP_DATA_TYPE_FLOAT16",
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT32:      "CU_TENSOR_MAP_DATA_TYPE_FLOAT32",
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT64:      "CU_TENSOR_MAP_DATA_TYPE_FLOAT64",
+	CU_TENSOR_MAP_DATA_TYPE_BFLOAT16:     "CU_TENSOR_MAP_DATA_TYPE_BFLOAT16",
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ:  "CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ",
+	CU_TENSOR_MAP_DATA_TYPE_TFLOAT32:     "CU_TENSOR_MAP_DATA_TYPE_TFLOAT32",
+	CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ: "CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ",
+}
+
+func (v TensorMapDataType) String() string {
+	return enumName(v, "TensorMapDataType", namesOfTensorMapDataType)
+}
+
+// Named reports whether v is one of the constants.
+func (v TensorMapDataType) Named() bool { return namesOfTensorMapDataType[v] != "" }
+
+// TensorMapInterleave is how a tensor's channels are interleaved.
+type TensorMapInterleave int32
+
+// The values of TensorMapInterleave.
+const (
+	CU_TENSOR_MAP_INTERLEAVE_NONE TensorMapInterleave = 0
+	CU_TENSOR_MAP_INTERLEAVE_16B  TensorMapInterleave = 1
+	CU_TENSOR_MAP_INTERLEAVE_32B  TensorMapInterleave = 2
+)
+
+var namesOfTensorMapInterleave = map[TensorMapInterleave]string{
+	CU_TENSOR_MAP_INTERLEAVE_NONE: "CU_TENSOR_MAP_INTERLEAVE_NONE",
+	CU_TENSOR_MAP_INTERLEAVE_16B:  "CU_TENSOR_MAP_INTERLEAVE_16B",
+	CU_TENSOR_MAP_INTERLEAVE_32B:  "CU_TENSOR_MAP_INTERLEAVE_32B",
+}
+
+func (v TensorMapInterleave) String() string {
+	return enumName(v, "TensorMapInterleave", namesOfTensorMapInterleave)
+}
+
+// Named reports whether v is one of the constants.
+func (v TensorMapInterleave) Named() bool { return namesOfTensorMapInterleave[v] != "" }
+
+// TensorMapSwizzle is how a box is spread over the banks of shared memory.
+type TensorMapSwizzle int32
+
+// The values of TensorMapSwizzle.
+const (
+	CU_TENSOR_MAP_SWIZZLE_NONE TensorMapSwizzle = 0
+	CU_TENSOR_MAP_SWIZZLE_32B  TensorMapSwizzle = 1
+	CU_TENSOR_MAP_SWIZZLE_64B  TensorMapSwizzle = 2
+	CU_TENSOR_MAP_SWIZZLE_128B TensorMapSwizzle = 3
+)
+
+var namesOfTensorMapSwizzle = map[TensorMapSwizzle]string{
+	CU_TENSOR_MAP_SWIZZLE_NONE: "CU_TENSOR_MAP_SWIZZLE_NONE",
+	CU_TENSOR_MAP_SWIZZLE_32B:  "CU_TENSOR_MAP_SWIZZLE_32B",
+	CU_TENSOR_MAP_SWIZZLE_64B:  "CU_TENSOR_MAP_SWIZZLE_64B",
+	CU_TENSOR_MAP_SWIZZLE_128B: "CU_TENSOR_MAP_SWIZZLE_128B",
+}
+
+func (v TensorMapSwizzle) String() string {
+	return enumName(v, "TensorMapSwizzle", namesOfTensorMapSwizzle)
+}
+
+// Named reports whether v is one of the constants.
+func (v TensorMapSwizzle) Named() bool { return namesOfTensorMapSwizzle[v] != "" }
+
+// TensorMapL2Promotion is how much a tensor copy fetches into L2 at once.
+type TensorMapL2Promotion int32
+
+// The values of TensorMapL2Promotion.
+const (
+	CU_TENSOR_MAP_L2_PROMOTION_NONE    TensorMapL2Promotion = 0
+	CU_TENSOR_MAP_L2_PROMOTION_L2_64B  TensorMapL2Promotion = 1
+	CU_TENSOR_MAP_L2_PROMOTION_L2_128B TensorMapL2Promotion = 2
+	CU_TENSOR_MAP_L2_PROMOTION_L2_256B TensorMapL2Promotion = 3
+)
+
+var namesOfTensorMapL2Promotion = map[TensorMapL2Promotion]string{
+	CU_TENSOR_MAP_L2_PROMOTION_NONE:    "CU_TENSOR_MAP_L2_PROMOTION_NONE",
+	CU_TENSOR_MAP_L2_PROMOTION_L2_64B:  "CU_TENSOR_MAP_L2_PROMOTION_L2_64B",
+	CU_TENSOR_MAP_L2_PROMOTION_L2_128B: "CU_TENSOR_MAP_L2_PROMOTION_L2_128B",
+	CU_TENSOR_MAP_L2_PROMOTION_L2_256B: "CU_TENSOR_MAP_L2_PROMOTION_L2_256B",
+}
+
+func (v TensorMapL2Promotion) String() string {
+	return enumName(v, "TensorMapL2Promotion", namesOfTensorMapL2Promotion)
+}
+
+// Named reports whether v is one of the constants.
+func (v TensorMapL2Promotion) Named() bool { return namesOfTensorMapL2Promotion[v] != "" }
+
+// TensorMapFloatOOBFill is what a copy reads outside its tensor.
+type TensorMapFloatOOBFill int32
+
+// The values of TensorMapFloatOOBFill.
+const (
+	CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE                 TensorMapFloatOOBFill = 0
+	CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA TensorMapFloatOOBFill = 1
+)
+
+var namesOfTensorMapFloatOOBFill = map[TensorMapFloatOOBFill]string{
+	CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE:                 "CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE",
+	CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA: "CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA",
+}
+
+func (v TensorMapFloatOOBFill) String() string {
+	return enumName(v, "TensorMapFloatOOBFill", namesOfTensorMapFloatOOBFill)
+}
+
+// Named reports whether v is one of the constants.
+func (v TensorMapFloatOOBFill) Named() bool { return namesOfTensorMapFloatOOBFill[v] != "" }
+
 // OccupancyFlags is a set of flags of the occupancy calculator.
 type OccupancyFlags uint32
 

@@ -29,6 +29,9 @@ type LinkState uintptr
 // IpcMemHandle is C's CUipcMemHandle: the name of an allocation for another process.
 type IpcMemHandle [64]byte
 
+// TensorMap is C's CUtensorMap: a tensor and the box in which kernels copy it.
+type TensorMap [128]byte
+
 // A Driver is the CUDA driver API. It is safe for use from any goroutine. It has no current
 // context: a method that needs one takes it first. Its errors are of type *Error.
 type Driver interface {
@@ -138,6 +141,8 @@ type Driver interface {
 	MemsetD16Async(ctx Context, dst DevicePtr, value uint16, n int, stream Stream) (err error)
 	// MemsetD32Async queues the setting of n 32-bit words.
 	MemsetD32Async(ctx Context, dst DevicePtr, value uint32, n int, stream Stream) (err error)
+	// TensorMapEncodeTiled describes a tensor to the bulk copies of sm_90. Each list starts with the innermost axis, which strides, in bytes, leaves out.
+	TensorMapEncodeTiled(ctx Context, dataType TensorMapDataType, address DevicePtr, sizes []int, strides []int, box []int, steps []int, interleave TensorMapInterleave, swizzle TensorMapSwizzle, promotion TensorMapL2Promotion, fill TensorMapFloatOOBFill) (tensorMap TensorMap, err error)
 	// StreamCreate makes a stream.
 	StreamCreate(ctx Context, flags StreamFlags) (stream Stream, err error)
 	// StreamDestroy destroys a stream once its work is done.

@@ -70,6 +70,7 @@ const (
 	cuMemsetD8Async
 	cuMemsetD16Async
 	cuMemsetD32Async
+	cuTensorMapEncodeTiled
 	cuStreamCreate
 	cuStreamDestroy
 	cuStreamQuery
@@ -161,6 +162,7 @@ var procs = [procCount]struct{ name, symbol string }{
 	cuMemsetD8Async:            {"cuMemsetD8Async", "cuMemsetD8Async"},
 	cuMemsetD16Async:           {"cuMemsetD16Async", "cuMemsetD16Async"},
 	cuMemsetD32Async:           {"cuMemsetD32Async", "cuMemsetD32Async"},
+	cuTensorMapEncodeTiled:     {"cuTensorMapEncodeTiled", "cuTensorMapEncodeTiled"},
 	cuStreamCreate:             {"cuStreamCreate", "cuStreamCreate"},
 	cuStreamDestroy:            {"cuStreamDestroy", "cuStreamDestroy_v2"},
 	cuStreamQuery:              {"cuStreamQuery", "cuStreamQuery"},

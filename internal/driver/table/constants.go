@@ -341,6 +341,42 @@ var Enums = []Enum{
 	{"IpcMemFlags", "unsigned int", true, "a set of flags of IpcOpenMemHandle", []Constant{
 		{"CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS", 0x1},
 	}},
+	{"TensorMapDataType", "CUtensorMapDataType", false, "the type of a tensor's elements", []Constant{
+		{"CU_TENSOR_MAP_DATA_TYPE_UINT8", 0},
+		{"CU_TENSOR_MAP_DATA_TYPE_UINT16", 1},
+		{"CU_TENSOR_MAP_DATA_TYPE_UINT32", 2},
+		{"CU_TENSOR_MAP_DATA_TYPE_INT32", 3},
+		{"CU_TENSOR_MAP_DATA_TYPE_UINT64", 4},
+		{"CU_TENSOR_MAP_DATA_TYPE_INT64", 5},
+		{"CU_TENSOR_MAP_DATA_TYPE_FLOAT16", 6},
+		{"CU_TENSOR_MAP_DATA_TYPE_FLOAT32", 7},
+		{"CU_TENSOR_MAP_DATA_TYPE_FLOAT64", 8},
+		{"CU_TENSOR_MAP_DATA_TYPE_BFLOAT16", 9},
+		{"CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ", 10},
+		{"CU_TENSOR_MAP_DATA_TYPE_TFLOAT32", 11},
+		{"CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ", 12},
+	}},
+	{"TensorMapInterleave", "CUtensorMapInterleave", false, "how a tensor's channels are interleaved", []Constant{
+		{"CU_TENSOR_MAP_INTERLEAVE_NONE", 0},
+		{"CU_TENSOR_MAP_INTERLEAVE_16B", 1},
+		{"CU_TENSOR_MAP_INTERLEAVE_32B", 2},
+	}},
+	{"TensorMapSwizzle", "CUtensorMapSwizzle", false, "how a box is spread over the banks of shared memory", []Constant{
+		{"CU_TENSOR_MAP_SWIZZLE_NONE", 0},
+		{"CU_TENSOR_MAP_SWIZZLE_32B", 1},
+		{"CU_TENSOR_MAP_SWIZZLE_64B", 2},
+		{"CU_TENSOR_MAP_SWIZZLE_128B", 3},
+	}},
+	{"TensorMapL2Promotion", "CUtensorMapL2promotion", false, "how much a tensor copy fetches into L2 at once", []Constant{
+		{"CU_TENSOR_MAP_L2_PROMOTION_NONE", 0},
+		{"CU_TENSOR_MAP_L2_PROMOTION_L2_64B", 1},
+		{"CU_TENSOR_MAP_L2_PROMOTION_L2_128B", 2},
+		{"CU_TENSOR_MAP_L2_PROMOTION_L2_256B", 3},
+	}},
+	{"TensorMapFloatOOBFill", "CUtensorMapFloatOOBfill", false, "what a copy reads outside its tensor", []Constant{
+		{"CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE", 0},
+		{"CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA", 1},
+	}},
 	{"OccupancyFlags", "unsigned int", true, "a set of flags of the occupancy calculator", []Constant{
 		{"CU_OCCUPANCY_DEFAULT", 0x0},
 		{"CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE", 0x1},

@@ -3,6 +3,9 @@ package table
 const (
 	jitC       = "unsigned int, CUjit_option *, void **"
 	occupancyC = "int *, int *, CUfunction, CUoccupancyB2DSize, size_t, int"
+	tensorMapC = "CUtensorMap *, CUtensorMapDataType, cuuint32_t, void *, const cuuint64_t *, const cuuint64_t *, " +
+		"const cuuint32_t *, const cuuint32_t *, CUtensorMapInterleave, CUtensorMapSwizzle, CUtensorMapL2promotion, " +
+		"CUtensorMapFloatOOBfill"
 )
 
 // Functions lists the driver's entry points. Each is bound at a version that CUDA 12.0 has,
@@ -74,6 +77,14 @@ var Functions = []Function{
 	{"MemsetD8Async", "", 3020, InContext | Queues, "dst DevicePtr, value uint8, n size, stream Stream", "", "queues the setting of n bytes."},
 	{"MemsetD16Async", "", 3020, InContext | Queues, "dst DevicePtr, value uint16, n size, stream Stream", "", "queues the setting of n 16-bit words."},
 	{"MemsetD32Async", "", 3020, InContext | Queues, "dst DevicePtr, value uint32, n size, stream Stream", "", "queues the setting of n 32-bit words."},
+
+	// Tensor maps.
+	{"TensorMapEncodeTiled", "", 12000, InContext | OwnNative,
+		"out tensorMap TensorMap, dataType TensorMapDataType, address DevicePtr, sizes ints, strides ints, box ints, " +
+			"steps ints, interleave TensorMapInterleave, swizzle TensorMapSwizzle, promotion TensorMapL2Promotion, " +
+			"fill TensorMapFloatOOBFill", tensorMapC,
+		"describes a tensor to the bulk copies of sm_90. Each list starts with the innermost axis, " +
+			"which strides, in bytes, leaves out."},
 
 	// Streams and events.
 	{"StreamCreate", "", 2000, InContext, "out stream Stream, flags StreamFlags", "", "makes a stream."},

@@ -61,7 +61,7 @@ func TestAgainstHeaders(t *testing.T) {
 			check(m.Name, "%s == %d", m.Name, m.Value)
 		}
 	}
-	sizes := map[string]int{"int32": 4, "uint64": 8, "uintptr": 8, "[64]byte": 64}
+	sizes := map[string]int{"int32": 4, "uint64": 8, "uintptr": 8, "[64]byte": 64, "[128]byte": 128}
 	for _, h := range Handles {
 		check(h.Name, "sizeof(%s) == %d", h.C, sizes[h.Underlying])
 	}

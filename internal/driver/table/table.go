@@ -70,6 +70,7 @@ var Handles = []Handle{
 	{"Event", "uintptr", "CUevent", "a marker in a stream", true},
 	{"LinkState", "uintptr", "CUlinkState", "a link in progress", true},
 	{"IpcMemHandle", "[64]byte", "CUipcMemHandle", "the name of an allocation for another process", false},
+	{"TensorMap", "[128]byte", "CUtensorMap", "a tensor and the box in which kernels copy it", false},
 }
 
 // A Scalar is a type of the table that has no declaration of its own.
@@ -91,6 +92,7 @@ var Scalars = map[string]Scalar{
 	"float32": {"float32", "float"},
 	"string":  {"string", "const char *"},
 	"dims":    {"[3]int", ""},
+	"ints":    {"[]int", ""},
 	"data":    {"[]byte", ""}, // the callee keeps nothing of it
 	"host":    {"[]byte", ""}, // host memory whose address matters
 	"options": {"JITOptions", ""},

@@ -147,6 +147,26 @@ func (m *message) getHandle() (h driver.IpcMemHandle) {
 	return h
 }
 
+func (m *message) putTensorMap(t driver.TensorMap) { m.putBytes(t[:]) }
+
+func (m *message) getTensorMap() (t driver.TensorMap) {
+	copy(t[:], m.getBytes())
+	return t
+}
+
+func (m *message) putList(list []int) {
+	m.putInts(len(list))
+	m.putInts(list...)
+}
+
+func (m *message) getList() []int {
+	list := make([]int, m.getInt())
+	for i := range list {
+		list[i] = m.getInt()
+	}
+	return list
+}
+
 func (m *message) putExtent(e extent) { m.putInts(e.start, e.size) }
 func (m *message) getExtent() extent  { return extent{m.getInt(), m.getInt()} }
 

@@ -61,6 +61,7 @@ const (
 	opMemsetD8Async
 	opMemsetD16Async
 	opMemsetD32Async
+	opTensorMapEncodeTiled
 	opStreamCreate
 	opStreamDestroy
 	opStreamQuery
@@ -146,6 +147,7 @@ var ops = [opCount]opInfo{
 	opMemsetD8Async:            {name: "cuMemsetD8Async", blocks: false, revokes: false, settles: false},
 	opMemsetD16Async:           {name: "cuMemsetD16Async", blocks: false, revokes: false, settles: false},
 	opMemsetD32Async:           {name: "cuMemsetD32Async", blocks: false, revokes: false, settles: false},
+	opTensorMapEncodeTiled:     {name: "cuTensorMapEncodeTiled", blocks: false, revokes: false, settles: false},
 	opStreamCreate:             {name: "cuStreamCreate", blocks: false, revokes: false, settles: false},
 	opStreamDestroy:            {name: "cuStreamDestroy", blocks: false, revokes: true, settles: false},
 	opStreamQuery:              {name: "cuStreamQuery", blocks: false, revokes: false, settles: false},
@@ -677,6 +679,25 @@ func (s stub) MemsetD32Async(ctx driver.Context, dst driver.DevicePtr, value uin
 	return s.queue(m, &shape{uint64(opMemsetD32Async), uint64(ctx), uint64(dst), uint64(n), uint64(stream)})
 }
 
+func (s stub) TensorMapEncodeTiled(ctx driver.Context, dataType driver.TensorMapDataType, address driver.DevicePtr, sizes []int, strides []int, box []int, steps []int, interleave driver.TensorMapInterleave, swizzle driver.TensorMapSwizzle, promotion driver.TensorMapL2Promotion, fill driver.TensorMapFloatOOBFill) (tensorMap driver.TensorMap, err error) {
+	m := s.request(opTensorMapEncodeTiled)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(dataType))
+	m.putWord(uint64(address))
+	m.putList(sizes)
+	m.putList(strides)
+	m.putList(box)
+	m.putList(steps)
+	m.putWord(uint64(interleave))
+	m.putWord(uint64(swizzle))
+	m.putWord(uint64(promotion))
+	m.putWord(uint64(fill))
+	err = s.call(m)
+	tensorMap = m.getTensorMap()
+	return
+}
+
 func (s stub) StreamCreate(ctx driver.Context, flags driver.StreamFlags) (stream driver.Stream, err error) {
 	m := s.request(opStreamCreate)
 	defer m.recycle()
@@ -1151,6 +1172,10 @@ func dispatch(d driver.Driver, o op, request, reply *message) error {
 		return d.MemsetD16Async(driver.Context(request.getWord()), driver.DevicePtr(request.getWord()), uint16(request.getWord()), int(request.getWord()), driver.Stream(request.getWord()))
 	case opMemsetD32Async:
 		return d.MemsetD32Async(driver.Context(request.getWord()), driver.DevicePtr(request.getWord()), uint32(request.getWord()), int(request.getWord()), driver.Stream(request.getWord()))
+	case opTensorMapEncodeTiled:
+		tensorMap, err := d.TensorMapEncodeTiled(driver.Context(request.getWord()), driver.TensorMapDataType(request.getWord()), driver.DevicePtr(request.getWord()), request.getList(), request.getList(), request.getList(), request.getList(), driver.TensorMapInterleave(request.getWord()), driver.TensorMapSwizzle(request.getWord()), driver.TensorMapL2Promotion(request.getWord()), driver.TensorMapFloatOOBFill(request.getWord()))
+		reply.putTensorMap(tensorMap)
+		return err
 	case opStreamCreate:
 		stream, err := d.StreamCreate(driver.Context(request.getWord()), driver.StreamFlags(request.getWord()))
 		reply.putWord(uint64(stream))

@@ -122,5 +122,12 @@ func init() {
 		{"StreamQuery", p.StreamQuery},
 		{"StreamSynchronize", p.StreamSynchronize},
 		{"StreamWaitEvent", p.StreamWaitEvent},
+		{"TensorMap", (*p.TensorMap)(nil)},
+		{"TensorMapDataType", (*p.TensorMapDataType)(nil)},
+		{"TensorMapEncodeTiled", p.TensorMapEncodeTiled},
+		{"TensorMapFloatOOBFill", (*p.TensorMapFloatOOBFill)(nil)},
+		{"TensorMapInterleave", (*p.TensorMapInterleave)(nil)},
+		{"TensorMapL2Promotion", (*p.TensorMapL2Promotion)(nil)},
+		{"TensorMapSwizzle", (*p.TensorMapSwizzle)(nil)},
 	}
 }

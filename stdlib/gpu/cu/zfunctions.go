@@ -678,6 +678,20 @@ func (b binding) MemsetD32Async(dst DevicePtr, value uint32, n int, stream Strea
 	return d.MemsetD32Async(current, driver.DevicePtr(dst), value, n, driver.Stream(stream))
 }
 
+// TensorMapEncodeTiled describes a tensor to the bulk copies of sm_90. Each list starts with the innermost axis, which strides, in bytes, leaves out.
+func TensorMapEncodeTiled(dataType TensorMapDataType, address DevicePtr, sizes []int, strides []int, box []int, steps []int, interleave TensorMapInterleave, swizzle TensorMapSwizzle, promotion TensorMapL2Promotion, fill TensorMapFloatOOBFill) (tensorMap TensorMap, err error) {
+	return process.TensorMapEncodeTiled(dataType, address, sizes, strides, box, steps, interleave, swizzle, promotion, fill)
+}
+
+func (b binding) TensorMapEncodeTiled(dataType TensorMapDataType, address DevicePtr, sizes []int, strides []int, box []int, steps []int, interleave TensorMapInterleave, swizzle TensorMapSwizzle, promotion TensorMapL2Promotion, fill TensorMapFloatOOBFill) (tensorMap TensorMap, err error) {
+	d, current, err := b.target("cuTensorMapEncodeTiled")
+	if err != nil {
+		return
+	}
+	tensorMapOut, err := d.TensorMapEncodeTiled(current, driver.TensorMapDataType(dataType), driver.DevicePtr(address), sizes, strides, box, steps, driver.TensorMapInterleave(interleave), driver.TensorMapSwizzle(swizzle), driver.TensorMapL2Promotion(promotion), driver.TensorMapFloatOOBFill(fill))
+	return TensorMap(tensorMapOut), err
+}
+
 // StreamCreate makes a stream.
 func StreamCreate(flags StreamFlags) (stream Stream, err error) {
 	return process.StreamCreate(flags)
@@ -1019,6 +1033,7 @@ func (b binding) functions() map[string]any {
 		"MemsetD8Async":            b.MemsetD8Async,
 		"MemsetD16Async":           b.MemsetD16Async,
 		"MemsetD32Async":           b.MemsetD32Async,
+		"TensorMapEncodeTiled":     b.TensorMapEncodeTiled,
 		"StreamCreate":             b.StreamCreate,
 		"StreamDestroy":            b.StreamDestroy,
 		"StreamQuery":              b.StreamQuery,

@@ -31,6 +31,9 @@ type LinkState uintptr
 // IpcMemHandle is C's CUipcMemHandle: the name of an allocation for another process.
 type IpcMemHandle [64]byte
 
+// TensorMap is C's CUtensorMap: a tensor and the box in which kernels copy it.
+type TensorMap [128]byte
+
 // Result is the outcome of a call.
 type Result int32
 
@@ -482,6 +485,82 @@ const (
 
 // String returns the name that cuda.h gives to v.
 func (v IpcMemFlags) String() string { return driver.IpcMemFlags(v).String() }
+
+// TensorMapDataType is the type of a tensor's elements.
+type TensorMapDataType int32
+
+// The values of TensorMapDataType.
+const (
+	CU_TENSOR_MAP_DATA_TYPE_UINT8        TensorMapDataType = 0
+	CU_TENSOR_MAP_DATA_TYPE_UINT16       TensorMapDataType = 1
+	CU_TENSOR_MAP_DATA_TYPE_UINT32       TensorMapDataType = 2
+	CU_TENSOR_MAP_DATA_TYPE_INT32        TensorMapDataType = 3
+	CU_TENSOR_MAP_DATA_TYPE_UINT64       TensorMapDataType = 4
+	CU_TENSOR_MAP_DATA_TYPE_INT64        TensorMapDataType = 5
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT16      TensorMapDataType = 6
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT32      TensorMapDataType = 7
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT64      TensorMapDataType = 8
+	CU_TENSOR_MAP_DATA_TYPE_BFLOAT16     TensorMapDataType = 9
+	CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ  TensorMapDataType = 10
+	CU_TENSOR_MAP_DATA_TYPE_TFLOAT32     TensorMapDataType = 11
+	CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ TensorMapDataType = 12
+)
+
+// String returns the name that cuda.h gives to v.
+func (v TensorMapDataType) String() string { return driver.TensorMapDataType(v).String() }
+
+// TensorMapInterleave is how a tensor's channels are interleaved.
+type TensorMapInterleave int32
+
+// The values of TensorMapInterleave.
+const (
+	CU_TENSOR_MAP_INTERLEAVE_NONE TensorMapInterleave = 0
+	CU_TENSOR_MAP_INTERLEAVE_16B  TensorMapInterleave = 1
+	CU_TENSOR_MAP_INTERLEAVE_32B  TensorMapInterleave = 2
+)
+
+// String returns the name that cuda.h gives to v.
+func (v TensorMapInterleave) String() string { return driver.TensorMapInterleave(v).String() }
+
+// TensorMapSwizzle is how a box is spread over the banks of shared memory.
+type TensorMapSwizzle int32
+
+// The values of TensorMapSwizzle.
+const (
+	CU_TENSOR_MAP_SWIZZLE_NONE TensorMapSwizzle = 0
+	CU_TENSOR_MAP_SWIZZLE_32B  TensorMapSwizzle = 1
+	CU_TENSOR_MAP_SWIZZLE_64B  TensorMapSwizzle = 2
+	CU_TENSOR_MAP_SWIZZLE_128B TensorMapSwizzle = 3
+)
+
+// String returns the name that cuda.h gives to v.
+func (v TensorMapSwizzle) String() string { return driver.TensorMapSwizzle(v).String() }
+
+// TensorMapL2Promotion is how much a tensor copy fetches into L2 at once.
+type TensorMapL2Promotion int32
+
+// The values of TensorMapL2Promotion.
+const (
+	CU_TENSOR_MAP_L2_PROMOTION_NONE    TensorMapL2Promotion = 0
+	CU_TENSOR_MAP_L2_PROMOTION_L2_64B  TensorMapL2Promotion = 1
+	CU_TENSOR_MAP_L2_PROMOTION_L2_128B TensorMapL2Promotion = 2
+	CU_TENSOR_MAP_L2_PROMOTION_L2_256B TensorMapL2Promotion = 3
+)
+
+// String returns the name that cuda.h gives to v.
+func (v TensorMapL2Promotion) String() string { return driver.TensorMapL2Promotion(v).String() }
+
+// TensorMapFloatOOBFill is what a copy reads outside its tensor.
+type TensorMapFloatOOBFill int32
+
+// The values of TensorMapFloatOOBFill.
+const (
+	CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE                 TensorMapFloatOOBFill = 0
+	CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA TensorMapFloatOOBFill = 1
+)
+
+// String returns the name that cuda.h gives to v.
+func (v TensorMapFloatOOBFill) String() string { return driver.TensorMapFloatOOBFill(v).String() }
 
 // OccupancyFlags is a set of flags of the occupancy calculator.
 type OccupancyFlags uint32
