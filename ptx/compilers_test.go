@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
 
@@ -25,7 +26,7 @@ func needProgram(t *testing.T, name string) string {
 	t.Helper()
 	path, err := toolkit.Program(name)
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	return path
 }

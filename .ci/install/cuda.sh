@@ -24,3 +24,11 @@ if ! cuda_is_complete "${CUDA_HOME:-/nonexistent}"; then
 	fi
 fi
 export CUDA_HOME
+
+# What is installed must work: a test that cannot use it fails instead of skipping.
+if command -v micromamba >/dev/null || cuda_is_complete "$CUDA_HOME"; then
+	export GPUREPL_REQUIRE_CUDA=1
+fi
+if [ -e /dev/nvidiactl ]; then
+	export GPUREPL_REQUIRE_GPU=1
+fi

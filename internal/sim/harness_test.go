@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
 
@@ -35,7 +36,7 @@ func TestRegenerate(t *testing.T) {
 func nvcc(t *testing.T, source string, flags ...string) string {
 	program, err := toolkit.Program("nvcc")
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	output := filepath.Join(t.TempDir(), "out.ptx")
 	if log, err := exec.Command(program, append(flags, "-ptx", "-arch=sm_90", "-lineinfo", "-o", output, source)...).CombinedOutput(); err != nil {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 )
 
 // isolate makes an empty directory the only toolkit.
@@ -60,7 +62,7 @@ func TestLibraryErrors(t *testing.T) {
 
 func TestCompileCUDA(t *testing.T) {
 	if _, _, err := NVRTC(); err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	const src = "\ufeffextern \"C\" __global__ void fill(int *p) {\r\n int unused; p[threadIdx.x] = VALUE;\r\n}"
 	ptx, log, err := CompileCUDA("my fill.cu", src, []string{"-DVALUE=4321", "--gpu-architecture=compute_80"})

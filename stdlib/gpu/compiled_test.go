@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 	"github.com/gpurepl/gpurepl/stdlib/gpu"
@@ -241,7 +242,7 @@ func TestCompileCUDA(t *testing.T) {
 	eachDevice(t, func(t *testing.T) {
 		m, err := gpu.CompileCUDA("axpb.cu", cudaSource, "-DEXTRA=100")
 		if strings.Contains(fmt.Sprint(err), "cannot compile CUDA C") {
-			t.Skip(err)
+			cudatest.MissingTool(t, err)
 		}
 		checkAxpb(t, ok(m, err))
 		_, err = gpu.CompileCUDA("axpb.cu", cudaSource)
@@ -253,7 +254,7 @@ func TestBinaries(t *testing.T) {
 	useGPU(t)
 	nvcc, err := toolkit.Program("nvcc")
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	dir, p := t.TempDir(), gpu.Current().Properties()
 	source := filepath.Join(dir, "axpb.cu")

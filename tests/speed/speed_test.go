@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
@@ -76,7 +77,7 @@ func compare(b *testing.B, pattern string) {
 func build(b *testing.B, scripts []string) (gpurepl string, twins []string) {
 	nvcc, err := toolkit.Program("nvcc")
 	if err != nil {
-		b.Skip(err)
+		cudatest.MissingTool(b, err)
 	}
 	dir := b.TempDir()
 	var builds []*exec.Cmd

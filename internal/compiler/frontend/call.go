@@ -74,10 +74,8 @@ func (s site) call() value {
 		}
 	case isUsers(pkg):
 		s.fn = s.definition(s.fn)
-	case pkg == stdlib.GPU && s.fn.Syntax() != nil:
-		if file := s.fn.Prog.Fset.Position(s.fn.Pos()).Filename; !strings.HasPrefix(path.Base(file), "kernel_") {
-			refuse(s.Pos, "gpu.%s works on the host only; in a kernel, arrays and tensors give their sizes, elements and views", name)
-		}
+	case pkg == stdlib.GPU && needsRuntime(s.fn):
+		refuse(s.Pos, "gpu.%s works on the host only; in a kernel, arrays and tensors give their sizes, elements and views", name)
 	}
 	switch {
 	case s.fn.Blocks == nil:
@@ -87,6 +85,21 @@ func (s site) call() value {
 	}
 	return s.inline()
 }
+
+// needsRuntime reports whether a function of package gpu is compiled Go, or calls the GPU runtime.
+func needsRuntime(fn *ssa.Function) bool {
+	for _, b := range fn.Blocks {
+		for _, instr := range b.Instrs {
+			call, ok := instr.(*ssa.Call)
+			if ok && call.Call.StaticCallee() != nil && packageOf(call.Call.StaticCallee()) == runtimePath {
+				return true
+			}
+		}
+	}
+	return fn.Blocks == nil
+}
+
+const runtimePath = stdlib.Module + "/internal/gpurt"
 
 func (s site) callBodiless(pkg, name string) value {
 	if _, declared := s.fn.Syntax().(*ast.FuncDecl); declared && isUsers(pkg) {

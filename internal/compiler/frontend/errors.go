@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // An Error is Go that a kernel cannot run.
@@ -44,6 +45,6 @@ func Catch(name string, err *error) {
 	case kernel.Refusal:
 		*err = &Error{Message: string(r)}
 	default:
-		*err = fmt.Errorf("internal error of the kernel compiler in %s: %v", name, r)
+		*err = bug.New("the kernel compiler, at "+name, r)
 	}
 }

@@ -2,6 +2,8 @@ package frontend
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
 	"go/scanner"
 	"go/token"
 	"io/fs"
@@ -11,9 +13,8 @@ import (
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
-// A sourceIndex has the text of a package's declarations by name, with their directives. It relies on
-// gofmt's layout instead of parsing. A constant in a group is a declaration of its own, so it must
-// spell out its value.
+// A sourceIndex has the text of a package's declarations by name, with their directives. It leaves out
+// methods. A constant in a group is a declaration of its own, so it must spell out its value.
 type sourceIndex map[string]string
 
 // libraryImports are the packages that the library's source may use.
@@ -30,46 +31,36 @@ func indexOnce(dir func() fs.FS) func() sourceIndex {
 }
 
 func (x sourceIndex) add(src string) {
-	var start, at int
-	var open, group string // the declaration whose end is still to come, and the keyword of the group around it
-	for line := range strings.Lines(src) {
-		keyword, rest, _ := strings.Cut(line, " ")
-		at += len(line)
-		switch {
-		case open != "":
-			if line[0] == '}' {
-				x[open], open = src[start:at], ""
+	file := must(parser.ParseFile(token.NewFileSet(), "", src, parser.ParseComments|parser.SkipObjectResolution))
+	text := func(from, to token.Pos) string { return src[from-file.FileStart:to-file.FileStart] + "\n" }
+	for _, decl := range file.Decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			start := decl.Pos()
+			if decl.Doc != nil {
+				start = decl.Doc.Pos()
 			}
-		case group != "":
-			if line[0] == ')' {
-				group = ""
-			} else {
-				x.addSpec(group, line[1:])
+			if decl.Recv == nil {
+				x[decl.Name.Name] = text(start, decl.End())
 			}
-		case strings.HasPrefix(line, "//gpu:"):
-			continue
-		case keyword == "const" && rest == "(\n":
-			group = keyword
-		case keyword == "const":
-			x.addSpec(keyword, rest)
-		case keyword == "func" || keyword == "var" || keyword == "type":
-			name := rest[:strings.IndexAny(rest, " ([")]
-			if x[name] = src[start:at]; strings.HasSuffix(line, "{\n") {
-				open = name
+		case *ast.GenDecl:
+			for _, spec := range decl.Specs {
+				for _, name := range namesOf(spec) {
+					x[name.Name] = decl.Tok.String() + " " + text(spec.Pos(), spec.End())
+				}
 			}
-		}
-		if open == "" {
-			start = at
 		}
 	}
 }
 
-func (x sourceIndex) addSpec(keyword, spec string) {
-	if names, _, ok := strings.Cut(spec, "="); ok && !strings.HasPrefix(spec, "//") {
-		for name := range strings.SplitSeq(names, ",") {
-			x[strings.Fields(name)[0]] = keyword + " " + spec
-		}
+func namesOf(spec ast.Spec) []*ast.Ident {
+	switch spec := spec.(type) {
+	case *ast.ValueSpec:
+		return spec.Names
+	case *ast.TypeSpec:
+		return []*ast.Ident{spec.Name}
 	}
+	return nil
 }
 
 // extract returns a file with a declaration and those that it mentions, directly or not.

@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 )
 
 // fake builds a library whose cuInit returns init.
 func fake(t testing.TB, version int, init driver.Result, count int) string {
 	cc, err := exec.LookPath("cc")
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	path := filepath.Join(t.TempDir(), "libcuda.so.1")
 	out, err := exec.Command(cc, "-shared", "-fPIC", "-nostdlib", "-o", path, "testdata/fake.c",

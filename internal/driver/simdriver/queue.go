@@ -3,12 +3,12 @@ package simdriver
 import (
 	gocontext "context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/sim"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // ErrCancelled is the fault of a launch that Cancel stopped.
@@ -124,7 +124,7 @@ func (d *Driver) perform(op *sim.Op, run operation) {
 func guard(op *sim.Op, run operation) (result report.Result, err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			err = fmt.Errorf("internal error in the simulator: %v", p)
+			err = bug.New("the simulator", p)
 		}
 	}()
 	return run(op)

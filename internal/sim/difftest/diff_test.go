@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
@@ -131,7 +132,7 @@ func TestAgainstGPU(t *testing.T) {
 func TestProbesAssemble(t *testing.T) {
 	ptxas, err := toolkit.Program("ptxas")
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	inBatches(t, sample(30, func(*probe) bool { return true }), func(t *testing.T, batch []*probe) {
 		file := filepath.Join(t.TempDir(), "probes.ptx")

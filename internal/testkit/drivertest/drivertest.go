@@ -7,9 +7,11 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/driver/libcuda"
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 )
 
 // NeedGPU skips a test or a benchmark, with the reason, where there is no GPU.
+// With GPUREPL_REQUIRE_GPU set, it fails instead.
 func NeedGPU(tb testing.TB) {
 	tb.Helper()
 	lib, err := libcuda.Open()
@@ -17,7 +19,7 @@ func NeedGPU(tb testing.TB) {
 		err = platform.Usable(lib, 0)
 	}
 	if err != nil {
-		tb.Skip("needs a GPU: ", err)
+		cudatest.MissingGPU(tb, err)
 	}
 }
 

@@ -9,11 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
-// Assemble checks a module against the instruction table and, where ptxas is installed, assembles
+// Assemble checks a module against the instruction table. Then a subtest, which needs ptxas, assembles
 // it for each of sm_75, sm_90 and sm_120 that its target allows.
 func Assemble(t *testing.T, text string) {
 	t.Helper()
@@ -24,16 +25,22 @@ func Assemble(t *testing.T, text string) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
+	if !t.Run("ptxas", func(t *testing.T) { assemble(t, text, module.Target[0]) }) {
+		t.FailNow()
+	}
+}
+
+func assemble(t *testing.T, text, target string) {
 	ptxas, err := toolkit.Program("ptxas")
 	if err != nil {
-		return
+		cudatest.MissingTool(t, err)
 	}
 	file := filepath.Join(t.TempDir(), "generated.ptx")
 	if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	var oldest int
-	if _, err := fmt.Sscanf(module.Target[0], "sm_%d", &oldest); err != nil {
+	if _, err := fmt.Sscanf(target, "sm_%d", &oldest); err != nil {
 		t.Fatal(err)
 	}
 	for _, sm := range []int{75, 90, 120} {

@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
 
 func needToolkit(t *testing.T) {
 	if _, err := load(); err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
@@ -70,7 +71,7 @@ func TestModules(t *testing.T) {
 func TestBinaryImages(t *testing.T) {
 	nvcc, err := toolkit.Program("nvcc")
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	dir := t.TempDir()
 	source := filepath.Join(dir, "kernels.ptx")
@@ -81,7 +82,7 @@ func TestBinaryImages(t *testing.T) {
 			path := filepath.Join(dir, r.device+"."+kind)
 			if _, err := os.Stat(path); err != nil {
 				if out, err := exec.Command(nvcc, "-"+kind, arch, "-o", path, source).CombinedOutput(); err != nil {
-					r.Skipf("nvcc does not work: %v\n%s", err, out)
+					r.Fatalf("nvcc: %v\n%s", err, out)
 				}
 			}
 			image := must(os.ReadFile(path))

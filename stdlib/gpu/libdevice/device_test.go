@@ -14,6 +14,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
@@ -62,7 +63,7 @@ func compileGo[F float](tb testing.TB, rt *gpurt.Runtime, s shell, c call[F]) *g
 func compileCUDA[F float](tb testing.TB, rt *gpurt.Runtime, s shell, list []call[F]) *gpurt.Module {
 	nvcc, err := toolkit.Program("nvcc")
 	if err != nil {
-		tb.Skip(err)
+		cudatest.MissingTool(tb, err)
 	}
 	src := `extern "C" __device__ float __nv_powif(float, int); extern "C" __device__ double __nv_powi(double, int);`
 	typ := strings.NewReplacer("float32", "float", "float64", "double").Replace(fmt.Sprintf("%T", F(0)))

@@ -7,13 +7,14 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/testkit/drivertest"
 	"github.com/gpurepl/gpurepl/internal/toolkit/nvvm"
 )
 
 func needNVVM(t *testing.T) {
 	if _, err := nvvm.PTX([]string{"__nv_expf"}, 90); err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 }
 
