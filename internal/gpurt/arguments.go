@@ -94,9 +94,10 @@ func (p *program) passing(from, to types.Type) (*passing, error) {
 	case value.Convertible(from, how.kind):
 		how.way = converted
 	case types.Typ[how.kind].Info()&types.IsNumeric != 0 && types.ConvertibleTo(from, to):
-		return nil, fmt.Errorf("got %s: convert it with %s(...)", value.Name(from), value.Name(to))
+		return nil, fmt.Errorf("got %s%s: convert it with %s(...)",
+			value.Name(from), value.Namesake(p.fn.Prog.Fset, from, to), value.Name(to))
 	default:
-		return nil, fmt.Errorf("got %s", value.Name(from))
+		return nil, fmt.Errorf("got %s%s", value.Name(from), value.Namesake(p.fn.Prog.Fset, from, to))
 	}
 	return how, nil
 }
@@ -158,7 +159,8 @@ func (j *job) bindOne(p *program, i int, arg any) (err error) {
 	case asArray:
 		a := arrayAt(addr)
 		if a != nil && !p.holds(a, how.elem) {
-			return fmt.Errorf("got *gpu.Array[%s]", value.Name(a.elem.typ))
+			got := a.elem.typ
+			return fmt.Errorf("got *gpu.Array[%s]%s", value.Name(got), value.Namesake(p.fn.Prog.Fset, got, how.elem))
 		}
 		j.rooms[i].array = a
 		fallthrough

@@ -188,7 +188,8 @@ func (j *job) fillOne(p *program, in *kernel.Input, addr unsafe.Pointer) error {
 			return nil
 		}
 		if !p.holds(a, in.Elem) {
-			return fmt.Errorf("got *gpu.Array[%s], but the kernel has elements of type %s", value.Name(a.elem.typ), value.Name(in.Elem))
+			return fmt.Errorf("got *gpu.Array[%s]%s, but the kernel has elements of type %s",
+				value.Name(a.elem.typ), value.Namesake(p.fn.Prog.Fset, a.elem.typ, in.Elem), value.Name(in.Elem))
 		}
 	}
 	if a != nil {

@@ -42,7 +42,7 @@ func (s *Scope) checkDeclarations(step *Step, fresh []*piece, retyped []string) 
 		}
 		u.discard()
 		if !again {
-			return s.program.Report(u.errs)
+			return s.report(u)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (s *Scope) expression(text string) (*unit, ast.Expr, error) {
 			func(complaint string) bool { return strings.HasSuffix(e.Msg, complaint) })
 	})
 	if len(u.errs) > 0 {
-		return nil, nil, s.program.Report(u.errs)
+		return nil, nil, s.report(u)
 	}
 	return u, stmt.X, nil
 }

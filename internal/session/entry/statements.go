@@ -38,7 +38,7 @@ func (s *Scope) checkStatements(step *Step, source *piece, last, keep bool) (ret
 		}
 	}
 	if len(u.errs) > 0 {
-		return nil, s.program.Report(u.errs)
+		return nil, s.report(u)
 	}
 
 	fresh, operators := s.promote(u, p)
