@@ -37,10 +37,11 @@ func TestPublicAPI(t *testing.T) {
 		t.Fatal(err)
 	}
 	promised := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
-	current := append(commandAPI(newRoot()), packageAPI(t)...)
+	pkgs := publicPackages(t)
+	current := append(commandAPI(newRoot()), packageAPI(pkgs)...)
 	slices.Sort(current)
 	for _, line := range promised {
-		if _, kept := slices.BinarySearch(current, line); !kept {
+		if _, kept := slices.BinarySearch(current, line); !kept && !widened(line, pkgs) {
 			t.Errorf("broken: %s", line)
 		}
 	}
@@ -80,7 +81,7 @@ func commandAPI(root *cobra.Command) (lines []string) {
 	return lines
 }
 
-func packageAPI(t *testing.T) (lines []string) {
+func publicPackages(t *testing.T) []*packages.Package {
 	paths := []string{stdlib.Module + "/interp", labPackage}
 	for _, short := range stdlib.Own() {
 		path, _ := stdlib.Resolve(short)
@@ -90,6 +91,10 @@ func packageAPI(t *testing.T) (lines []string) {
 	if err != nil || packages.PrintErrors(pkgs) > 0 {
 		t.Fatal("loading the packages failed: ", err)
 	}
+	return pkgs
+}
+
+func packageAPI(pkgs []*packages.Package) (lines []string) {
 	for _, pkg := range pkgs {
 		for _, name := range pkg.Types.Scope().Names() {
 			obj := pkg.Types.Scope().Lookup(name)

@@ -17,6 +17,7 @@ func addDeviceFlags(flags *pflag.FlagSet, options *gpurt.Options) {
 	flags.StringVar(&options.Device, "device", "", "where kernels run: `auto|sim|cuda[:N]` (default $GPUREPL_DEVICE, or else auto)")
 	flags.Var(choice{&options.NoCheck, "on", "off"}, "check", "the simulator's checkers for races, barriers and uninitialized reads")
 	flags.Var(choice{&options.NoBounds, "on", "off"}, "bounds", "index checks in kernels")
+	flags.Var((*optionalSwitch)(&options.FMA), "fma", fmaUsage+" (default $GPUREPL_FMA, or else on)")
 	flags.Var(choice{&options.NVIDIAMath, "builtin", "nvidia"}, "libdevice", "whose math functions kernels call; nvidia needs the CUDA toolkit")
 	options.PrintLimit = 16 << 20
 	flags.Var((*byteSize)(&options.PrintLimit), "print-limit", "how much of what its kernel prints one launch keeps")
@@ -43,6 +44,20 @@ func (c choice) Set(value string) error {
 	}
 	*c.isOther = value == c.other
 	return nil
+}
+
+const fmaUsage = "fusing x*y + z in kernels"
+
+// An optionalSwitch is on, off, or empty if the flag is not given.
+type optionalSwitch string
+
+func (*optionalSwitch) Type() string { return "on|off" }
+
+func (s *optionalSwitch) String() string { return string(*s) }
+
+func (s *optionalSwitch) Set(value string) error {
+	*s = optionalSwitch(value)
+	return choice{new(bool), "on", "off"}.Set(value)
 }
 
 // A byteSize is a flag such as 4096, 64KiB or 1GiB.

@@ -66,6 +66,7 @@ compiled as a .func that PTX can call.`,
 	flags.BoolVar(&checks, "checks", false, "list the run-time checks that remain, instead of the PTX")
 	flags.BoolVar(&showIR, "ir", false, "also print the compiler's intermediate form after each pass, on stderr")
 	flags.Var(choice{&request.NoBounds, "on", "off"}, "bounds", "index checks in kernels")
+	flags.Var(choice{&request.NoFMA, "on", "off"}, "fma", fmaUsage)
 	return cmd
 }
 

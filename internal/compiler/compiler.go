@@ -43,11 +43,12 @@ type Options struct {
 
 // Output is a generated module and what is in it.
 type Output struct {
-	Text    string
-	Entry   string
-	Externs []string
-	Shared  []Symbol
-	Checks  []int // the sites of the checks, sorted
+	Text      string
+	Entry     string
+	Externs   []string
+	Shared    []Symbol
+	SyncsGrid bool  // it has a barrier for the whole launch
+	Checks    []int // the sites of the checks, sorted
 }
 
 // A Symbol is the name that a variable has in the text.

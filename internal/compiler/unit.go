@@ -130,6 +130,7 @@ func (s *shaped) compile(facts []ir.Flags, memory opt.Memory) *kernel.Code {
 	})
 	code := u.Template
 	code.PTX, code.Entry, code.Externs, code.Checks = out.Text, out.Entry, out.Externs, out.Checks
+	code.SyncsGrid = out.SyncsGrid
 	// Different facts often lead to the same text, which need not be loaded twice.
 	if i := slices.IndexFunc(s.variants, func(v variant) bool { return v.code.PTX == code.PTX }); i >= 0 {
 		return s.variants[i].code

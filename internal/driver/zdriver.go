@@ -193,6 +193,8 @@ type Driver interface {
 	FuncSetCacheConfig(ctx Context, f Function, config FuncCache) (err error)
 	// LaunchKernel queues a kernel. The parameters lie in one buffer, which it does not keep.
 	LaunchKernel(ctx Context, f Function, grid [3]int, block [3]int, sharedBytes int, stream Stream, params []byte) (err error)
+	// LaunchCooperativeKernel is LaunchKernel for blocks that must all run at once. It needs the offset of each parameter.
+	LaunchCooperativeKernel(ctx Context, f Function, grid [3]int, block [3]int, sharedBytes int, stream Stream, params []byte, offsets []int) (err error)
 	// OccupancyMaxActiveBlocksPerMultiprocessor returns how many such blocks one multiprocessor holds at once.
 	OccupancyMaxActiveBlocksPerMultiprocessor(ctx Context, f Function, blockSize int, sharedBytes int) (blocks int, err error)
 	// OccupancyMaxPotentialBlockSize suggests the block size that fills a multiprocessor best, and the blocks that fill the device.

@@ -3,7 +3,6 @@ package gpurt
 import (
 	"errors"
 	"fmt"
-	"go/types"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/bulk"
 	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
@@ -15,8 +14,8 @@ import (
 // their results are short slices of the same type.
 
 type helperKey struct {
-	op   bulk.Op
-	kind types.BasicKind
+	op    bulk.Op
+	loops bulk.Loops
 }
 
 // A subject is the data of a helper.
@@ -60,7 +59,7 @@ func (rt *Runtime) helper(op string, key any, name string, source func() string)
 // launch runs the helper's kernel on an array, with that many threads.
 func (s *subject) launch(threads int, args ...any) {
 	rt := s.array.mem.ctx.rt
-	k := rt.helper(s.op, helperKey{bulk.Op(s.op), value.Kind(s.elem.typ)}, s.op, s.loops.Source)
+	k := rt.helper(s.op, helperKey{bulk.Op(s.op), s.loops}, s.op, s.loops.Source)
 	rt.launchKernel(s.op, k, &Config{Request: geometry.Linear(threads)}, append([]any{s.array}, args...))
 }
 

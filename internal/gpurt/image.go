@@ -55,7 +55,7 @@ func (c *context) build(pieces []piece, options driver.JITOptions, link bool) (*
 	}
 	handle, log, err := c.drv.ModuleLoadDataEx(c.handle, data, options)
 	if err != nil {
-		return nil, err
+		return nil, atGoLine(pieces[0].code, err)
 	}
 	im.handle, im.log = handle, strings.TrimSpace(im.log+"\n"+log.Info)
 	taken := new([]watch) // the resource must not refer to its image
@@ -115,7 +115,7 @@ func (c *context) link(pieces []piece, options driver.JITOptions, complete bool)
 	}()
 	for _, p := range pieces {
 		if _, err := c.drv.LinkAddData(c.handle, state, p.kind, p.data, p.name, nil); err != nil {
-			return nil, "", fmt.Errorf("%s: %w", p.name, err)
+			return nil, "", fmt.Errorf("%s: %w", p.name, atGoLine(p.code, err))
 		}
 	}
 	if !complete {
@@ -162,12 +162,13 @@ type function struct {
 	unchecked  bool // it can bring the context down
 
 	// For a Go kernel:
-	code     *kernel.Code
-	host     kernel.Host
-	statusAt int // the offset of its status parameter, or -1
-	indexed  bool
-	prints   bool
-	builtIn  bool
+	code         *kernel.Code
+	host         kernel.Host
+	statusAt     int // the offset of its status parameter, or -1
+	paramOffsets []int
+	indexed      bool
+	prints       bool
+	builtIn      bool
 
 	mu      sync.Mutex
 	dynamic atomic.Int64 // the most dynamic shared memory that the driver allows it now
@@ -198,7 +199,7 @@ func (im *image) goFunction(u *unit) (*function, error) {
 	fn.unchecked = fn.unchecked || im.ctx.rt.opts.NoBounds
 	for _, in := range u.Plan.Inputs {
 		if in.Kind == kernel.Status {
-			fn.statusAt = in.Offset
+			fn.statusAt, fn.paramOffsets = in.Offset, append(slices.Clip(u.ParamOffsets), in.Offset)
 		}
 	}
 	return fn, nil
@@ -214,7 +215,10 @@ func (fn *function) admit(shape kernel.Shape, shared int) error {
 	if threads := shape.Block[0] * shape.Block[1] * shape.Block[2]; threads > fn.maxThreads {
 		return fmt.Errorf("a block of %d threads is too large for %s, whose registers or launch bounds allow %d", threads, fn.name, fn.maxThreads)
 	}
-	return fn.allowShared(shared)
+	if err := fn.allowShared(shared); err != nil || !fn.syncsGrid() {
+		return err
+	}
+	return fn.admitResident(shape)
 }
 
 // allowShared opts in to more dynamic shared memory than a kernel may have unasked.

@@ -268,6 +268,7 @@ func (j *job) run(cfg *Config, c *context, stream *lane, peers []*context, shape
 	l := launch{fn: fn, shape: shape, site: j.site, stream: stream, try: j.rt.tries.current()}
 	var drv driver.Driver
 	drv, l.failure = c.dev.kind.forLaunch(j, c, fn)
+	drv = fn.launcher(drv)
 	if w := j.rt.stopwatch.Load(); w != nil {
 		drv = timedDriver{drv, w, c, fn.name}
 	}

@@ -116,9 +116,13 @@ func (p *program) unit(mode frontend.Mode, byAddress bool, call *kernel.Call) (*
 	}
 	u := &unit{program: p, mode: mode, byAddress: byAddress}
 	u.generation.Store(p.host.Generation())
-	var err error
+	noFMA, err := p.rt.opts.fmaOff()
+	if err != nil {
+		return nil, err
+	}
 	u.Unit, err = compiler.Analyze(frontend.Request{
 		Func: p.fn, Mode: mode, Call: call, ByAddress: byAddress, NoBounds: p.rt.opts.NoBounds, NVIDIAMath: p.rt.opts.NVIDIAMath,
+		NoFMA: noFMA,
 	}, ptxgen.Backend{})
 	if err == nil && p.source != nil {
 		err = p.source.Check(&u.Plan)

@@ -22,6 +22,7 @@ type Options struct {
 	Stdout, Stderr io.Writer   // for what kernels print, and for reports and hints
 	NoCheck        bool        // turns the simulator's checkers off
 	NoBounds       bool        // leaves index checks out of kernels
+	FMA            string      // "on" or "off": whether kernels fuse x*y + z; "" means $GPUREPL_FMA, or else on
 	Profile        bool        // profiles every launch on the simulator; Close prints the result
 	NVIDIAMath     bool        // kernels call NVIDIA's libdevice
 	Worker         bool        // keeps the driver in a child process

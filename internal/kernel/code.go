@@ -25,6 +25,8 @@ type Code struct {
 	Shared  []SharedVar
 	// StackBytes is the stack that each thread needs, where recursion hides it from the driver.
 	StackBytes int
+	// SyncsGrid says that its blocks wait for each other, so that all must be resident at once.
+	SyncsGrid bool
 	// Externs names the PTX functions that the code calls and a link must supply.
 	Externs []string
 }

@@ -11,8 +11,10 @@ type AtomicNumber interface {
 	AtomicInteger | ~float32 | ~float64
 }
 
-// AtomicAdd adds v to *p and returns the old value.
-func AtomicAdd[T AtomicNumber](p *T, v T) (old T) { panic(onHost("AtomicAdd")) }
+// AtomicAdd adds v to *p and returns the old value. Each part of a complex number is added by itself.
+func AtomicAdd[T AtomicNumber | ~complex64 | ~complex128 | Float16 | BFloat16](p *T, v T) (old T) {
+	panic(onHost("AtomicAdd"))
+}
 
 // AtomicMin sets *p to min(*p, v) and returns the old value.
 func AtomicMin[T AtomicNumber](p *T, v T) (old T) { panic(onHost("AtomicMin")) }

@@ -11,8 +11,8 @@ import (
 //
 //	hi := gpu.Asm[uint32]("mul.hi.u32 %0, %1, %2;", a, b)
 //
-// A bool is a predicate, an integer of 8 or 16 bits a 16-bit register, and a pointer a generic
-// address. The operands are checked against the instructions when the kernel is compiled.
+// A bool is a predicate, a float an .f32 or .f64, and a pointer a generic address. Integers and the
+// half types are .b16, .b32 or .b64. The operands are checked when the kernel is compiled.
 func Asm[T any](ptx string, args ...any) T { panic(onHost("Asm")) }
 
 // AsmDo is Asm without a result: the arguments are numbered from %0.
@@ -53,3 +53,8 @@ func FastSqrt(x float32) float32 { return fpu.SqrtApprox32(x) }
 
 // FastRsqrt is the hardware's approximation of 1/sqrt(x).
 func FastRsqrt(x float32) float32 { return fpu.RsqrtApprox32(x) }
+
+// FastCMul returns a * b, computed in float32. The operator keeps Go's bits, which take float64.
+func FastCMul(a, b complex64) complex64 {
+	return complex(fpu.FMA32(real(a), real(b), -imag(a)*imag(b)), fpu.FMA32(real(a), imag(b), imag(a)*real(b)))
+}

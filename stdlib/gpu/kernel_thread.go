@@ -46,9 +46,26 @@ func Shared[T any]() *T { panic(onHost("Shared")) }
 // as many elements as fit. All calls return the same memory.
 func DynamicShared[T any]() []T { panic(onHost("DynamicShared")) }
 
+// DynamicSharedAt returns n elements of that memory, from a byte that suits their alignment.
+// Elements that are misaligned or do not fit are a fault.
+func DynamicSharedAt[T any](offset, n int) []T { panic(onHost("DynamicSharedAt")) }
+
 // SyncThreads waits until every thread of the block has reached this call or has ended.
 // What they wrote before it is visible to all of them after it.
 func SyncThreads() { panic(onHost("SyncThreads")) }
+
+// SyncThreadsOr is SyncThreads, and reports whether b is true in some thread of the block.
+func SyncThreadsOr(b bool) bool { panic(onHost("SyncThreadsOr")) }
+
+// SyncThreadsAnd is SyncThreads, and reports whether b is true in every thread that has not ended.
+func SyncThreadsAnd(b bool) bool { panic(onHost("SyncThreadsAnd")) }
+
+// SyncThreadsCount is SyncThreads, and returns in how many threads of the block b is true.
+func SyncThreadsCount(b bool) int { panic(onHost("SyncThreadsCount")) }
+
+// SyncGrid is SyncThreads for all threads of the launch. They must all be on the device at once,
+// so a launch with too many blocks is an error, which says how many fit.
+func SyncGrid() { panic(onHost("SyncGrid")) }
 
 // ThreadFence orders the calling thread's memory accesses for the whole device: a thread that
 // sees an atomic made after the fence, and then fences, also sees the writes made before it.

@@ -4,36 +4,22 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+
+	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
-
-// A half is the bits of a float16, which Go lacks.
-type half uint16
-
-func (h half) value() float64 {
-	exponent, fraction := int(h>>10&31), float64(h&1023)
-	v := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		v = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		v = math.Inf(1)
-	case exponent == 31:
-		v = math.NaN()
-	}
-	return math.Copysign(v, float64(int16(h)))
-}
 
 // convert returns the elements of from as a slice of type t.
 func convert(from reflect.Value, t reflect.Type) (reflect.Value, error) {
 	if from.Type() == t {
 		return from, nil
 	}
-	if halves, ok := from.Interface().([]half); ok {
-		floats := make([]float32, len(halves))
-		for i, h := range halves {
-			floats[i] = float32(h.value())
-		}
-		return convert(reflect.ValueOf(floats), t)
+	switch {
+	case from.Type().Elem() == float16Type:
+		return convert(reflect.ValueOf(widen[gpu.Float16](memory(from))), t)
+	case t.Elem() == float16Type:
+		return narrow(from, t, gpu.ToFloat16)
+	case t.Elem() == bfloat16Type:
+		return narrow(from, t, gpu.ToBFloat16)
 	}
 	if !from.Type().Elem().ConvertibleTo(t.Elem()) {
 		return from, fmt.Errorf("its elements are %v, which do not convert to %v", from.Type().Elem(), t.Elem())

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/hostslice"
+	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
 
 // memory returns the bytes of a slice. Every system that gpurepl runs on is little-endian.
@@ -43,6 +44,10 @@ func describe(data any, shape []int) (h header, content []byte, err error) {
 	for ; element.Kind() == reflect.Array; element = element.Elem() {
 		natural = append(natural, element.Len())
 	}
+	content = memory(s)
+	if element == bfloat16Type {
+		element, content = reflect.TypeFor[float32](), memory(reflect.ValueOf(widen[gpu.BFloat16](content)))
+	}
 	if h = (header{dtype: dtypeOf(element), shape: shape}); h.dtype == "" {
 		return h, nil, fmt.Errorf("the elements are %v; they must be booleans, numbers or Go arrays of them", element)
 	}
@@ -53,14 +58,14 @@ func describe(data any, shape []int) (h header, content []byte, err error) {
 	if want, ok := count(h.shape); !ok || want != have {
 		return h, nil, fmt.Errorf("%d elements do not have the shape %v", have, h.shape)
 	}
-	return h, memory(s), nil
+	return h, content, nil
 }
 
 // LoadInto is Load for a type known only at run time: it sets the slice that pointer points to.
 // Numbers convert to floats, which may round, and to integers that hold them exactly.
 func LoadInto(path string, pointer any) (shape []int, err error) {
 	target := reflect.Indirect(reflect.ValueOf(pointer))
-	if !target.CanSet() || target.Kind() != reflect.Slice || dtypeOf(target.Type().Elem()) == "" {
+	if !target.CanSet() || target.Kind() != reflect.Slice || !loadable(target.Type().Elem()) {
 		return nil, fmt.Errorf("reading %s: %T is not a pointer to a slice of booleans or numbers", path, pointer)
 	}
 	file, err := os.Open(path)
@@ -79,6 +84,8 @@ func LoadInto(path string, pointer any) (shape []int, err error) {
 	target.Set(data)
 	return shape, nil
 }
+
+func loadable(t reflect.Type) bool { return dtypeOf(t) != "" || t == bfloat16Type }
 
 // read decodes a file of the given size as a slice of type t.
 func read(r io.Reader, size int64, t reflect.Type) (data reflect.Value, shape []int, err error) {

@@ -4,25 +4,25 @@
 //	err = npy.Save("out.npy", result, 256, 256)
 //
 // Data is flat, with the last index running fastest, and a shape goes beside it. The elements are
-// booleans, integers, floats and complex numbers.
+// booleans, integers, floats and complex numbers. NumPy has no gpu.BFloat16, which is saved as float32.
 package npy
 
 import "github.com/gpurepl/gpurepl/stdlib/gpu"
 
-// An Element is a type that a file can hold.
+// An Element is a type that a file can hold, besides the half-precision ones.
 type Element interface {
 	~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
 		~float32 | ~float64 | ~complex64 | ~complex128
 }
 
 // Load reads a file's elements and its shape. Elements of another type are converted as LoadInto says.
-func Load[T Element](path string) (data []T, shape []int, err error) {
+func Load[T Element | gpu.Float16 | gpu.BFloat16](path string) (data []T, shape []int, err error) {
 	shape, err = LoadInto(path, &data)
 	return data, shape, err
 }
 
 // LoadArray is Load into a new array on the current device.
-func LoadArray[T Element](path string) (data *gpu.Array[T], shape []int, err error) {
+func LoadArray[T Element | gpu.Float16 | gpu.BFloat16](path string) (data *gpu.Array[T], shape []int, err error) {
 	host, shape, err := Load[T](path)
 	if err != nil {
 		return nil, nil, err

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
 
 const (
@@ -25,13 +27,15 @@ const (
 var dtypes = map[string]any{
 	"b1": false, "i1": int8(0), "i2": int16(0), "i4": int32(0), "i8": int64(0),
 	"u1": uint8(0), "u2": uint16(0), "u4": uint32(0), "u8": uint64(0),
-	"f2": half(0), "f4": float32(0), "f8": float64(0), "c8": complex64(0), "c16": complex128(0),
+	"f2": gpu.Float16{}, "f4": float32(0), "f8": float64(0), "c8": complex64(0), "c16": complex128(0),
 }
 
 // dtypeOf returns NumPy's name for t, or "".
 func dtypeOf(t reflect.Type) string {
 	letter := ""
 	switch zero := reflect.Zero(t); {
+	case t == float16Type:
+		letter = "f"
 	case t.Kind() == reflect.Bool:
 		letter = "b"
 	case zero.CanInt():

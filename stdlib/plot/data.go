@@ -14,6 +14,12 @@ func elements(op string, data any) reflect.Value {
 	return s
 }
 
+// A half is a gpu.Float16 or a gpu.BFloat16.
+type half interface {
+	Float32() float32
+	Bits() uint16
+}
+
 // number returns the value of a real number or a boolean.
 func number(v reflect.Value) (n float64, ok bool) {
 	switch {
@@ -25,6 +31,10 @@ func number(v reflect.Value) (n float64, ok bool) {
 		return float64(v.Uint()), true
 	case v.Kind() == reflect.Bool && v.Bool():
 		return 1, true
+	case v.Kind() == reflect.Struct && v.CanInterface():
+		if h, isHalf := v.Interface().(half); isHalf {
+			return float64(h.Float32()), true
+		}
 	}
 	return 0, v.Kind() == reflect.Bool
 }

@@ -53,7 +53,7 @@ func (f *frame) binary(v *ssa.BinOp) value {
 		refuse(f.Pos, noStrings)
 	case is(t, types.IsComplex):
 		return f.complexArithmetic(op, x, y)
-	case is(t, types.IsFloat) && f.trusted:
+	case is(t, types.IsFloat) && (f.trusted || f.request.NoFMA):
 		x, y = f.rounded(t, x), f.rounded(t, y)
 		return f.rounded(t, value{f.Binary(op, x[0], y[0])})
 	case is(t, types.IsInteger) && (v.Op == token.QUO || v.Op == token.REM):

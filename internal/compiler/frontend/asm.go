@@ -45,7 +45,7 @@ func (s site) asm() value {
 
 func (s site) asmOperand(t types.Type) ir.Parameter {
 	_, isPointer := t.Underlying().(*types.Pointer)
-	if !isPointer && !is(t, types.IsBoolean|types.IsInteger|types.IsFloat) {
+	if !isPointer && halfName(t) == "" && !is(t, types.IsBoolean|types.IsInteger|types.IsFloat) {
 		refuse(s.Pos, "an operand of inline PTX is a boolean, a real number or a pointer, not a %s", typeName(t))
 	}
 	return parameters(typeName(t), s.layouts.of(t).scalars)[0]

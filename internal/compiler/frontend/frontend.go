@@ -37,6 +37,8 @@ type Request struct {
 	ByAddress bool
 	// NoBounds leaves out index checks.
 	NoBounds bool
+	// NoFMA fuses no multiplication and addition that the source does not ask for.
+	NoFMA bool
 	// NVIDIAMath calls NVIDIA's __nv_ functions, as Code.Externs, in place of package libdevice.
 	NVIDIAMath bool
 }

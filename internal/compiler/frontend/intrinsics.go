@@ -7,8 +7,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
-	"github.com/gpurepl/gpurepl/internal/compiler/opt"
-	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -26,12 +24,17 @@ func init() {
 		gpu + "GlobalDim": axes(emitter.globalSize),
 		gpu + "LaneID":    func(s site) value { return value{s.register(ir.Lane)} },
 
-		gpu + "Shared":        site.shared,
-		gpu + "DynamicShared": site.dynamicShared,
-		gpu + "SyncThreads":   site.syncThreads,
-		gpu + "ThreadFence":   func(s site) value { s.Emit(ir.Fence, ir.Void); return nil },
-		gpu + "Array.Len":     func(s site) value { return s.arrayData()[1:2] },
-		gpu + "Array.Data":    site.arrayData,
+		gpu + "Shared":           site.shared,
+		gpu + "DynamicShared":    site.dynamicShared,
+		gpu + "DynamicSharedAt":  site.dynamicSharedAt,
+		gpu + "SyncThreads":      site.syncThreads,
+		gpu + "SyncThreadsOr":    blockVote(ir.VoteAny),
+		gpu + "SyncThreadsAnd":   blockVote(ir.VoteAll),
+		gpu + "SyncThreadsCount": blockVote(ir.VoteBallot),
+		gpu + "SyncGrid":         site.syncGrid,
+		gpu + "ThreadFence":      func(s site) value { s.Emit(ir.Fence, ir.Void); return nil },
+		gpu + "Array.Len":        func(s site) value { return s.arrayData()[1:2] },
+		gpu + "Array.Data":       site.arrayData,
 
 		gpu + "AtomicAdd":   atomic(ir.AtomicAdd, ir.Add),
 		gpu + "AtomicMin":   atomic(ir.AtomicMin, ir.Min),
@@ -48,6 +51,7 @@ func init() {
 		gpu + "Ballot":          wholeWarp(vote(ir.VoteBallot)),
 		gpu + "Any":             wholeWarp(vote(ir.VoteAny)),
 		gpu + "All":             wholeWarp(vote(ir.VoteAll)),
+		gpu + "Match":           site.match,
 		gpu + "Shuffle":         wholeWarp(shuffle(ir.ShuffleLane)),
 		gpu + "ShuffleUp":       wholeWarp(shuffle(ir.ShuffleUp)),
 		gpu + "ShuffleDown":     wholeWarp(shuffle(ir.ShuffleDown)),
@@ -135,58 +139,6 @@ func (s site) arrayData() value {
 	s.checkPointer(s.arg(0))
 	length := s.loadScalar(s.arg(0), scalar{offset: 8, typ: ir.I64})
 	return value{s.loadScalar(s.arg(0), scalar{typ: ir.Ptr}), length, length}
-}
-
-// inBlock refuses what the body of gpu.For cannot have.
-func (s site) inBlock() {
-	if s.request.Mode == For || s.request.Mode == ForTiles {
-		refuse(s.Pos, "gpu.%s needs blocks of a known shape, which gpu.For does not give: use gpu.Launch", qualifiedName(s.fn))
-	}
-}
-
-func (s site) syncThreads() value {
-	s.inBlock()
-	s.Emit(ir.Barrier, ir.Void)
-	return nil
-}
-
-// sharedElem returns the layout of what Shared or DynamicShared gives.
-func (s site) sharedElem() *layout {
-	s.inBlock()
-	t := elemOf(s.resultType())
-	l := s.layouts.of(t)
-	if !l.plain {
-		refuse(s.Pos, "shared memory holds booleans, numbers, and arrays and structs of them, but no %s", typeName(t))
-	}
-	return l
-}
-
-func (s site) shared() value {
-	l := s.sharedElem()
-	if s.instr == nil {
-		refuse(s.Pos, "gpu.Shared must be called by its name, since each place in the source has its own variable")
-	}
-	if s.sharedAt[s.instr] == nil {
-		name := assignedName(s.instr)
-		v := &ir.Var{Name: name, Space: ir.Shared, Size: l.size, Align: max(l.align, min(l.size&-l.size, opt.VectorBytes))}
-		s.sharedAt[s.instr] = v
-		s.sharedVars[v] = kernel.SharedVar{Name: name, Type: elemOf(s.resultType()), Pos: s.Pos.Position}
-		if s.sharedBytes += l.size; l.size < 0 || s.sharedBytes > maxSharedBytes {
-			refuse(s.Pos, "gpu.Shared variables can take %d bytes in all, and these take %d: for more, use gpu.DynamicShared",
-				maxSharedBytes, s.sharedBytes)
-		}
-	}
-	return value{s.Address(s.sharedAt[s.instr])}
-}
-
-func (s site) dynamicShared() value {
-	size := s.sharedElem().size
-	if s.dynamic == nil {
-		s.dynamic = &ir.Var{Name: assignedName(s.instr), Space: ir.Shared, Align: opt.VectorBytes, Dynamic: true}
-		s.sharedVars[s.dynamic] = kernel.SharedVar{Name: s.dynamic.Name, Type: s.resultType(), Pos: s.Pos.Position}
-	}
-	n := s.Imm(ir.DivU, s.register(ir.DynamicSharedBytes), max(size, 1))
-	return value{s.Address(s.dynamic), n, n}
 }
 
 func (s site) unroll() value {

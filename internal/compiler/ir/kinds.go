@@ -60,6 +60,8 @@ const (
 	AtomicCAS // old, new
 	AtomicLoad
 	AtomicStore
+	AtomicAddF16 // on the 16 bits of a float, in an I32
+	AtomicAddBF16
 )
 
 // AtomicKind returns the kind of an Atomic.
@@ -79,7 +81,7 @@ const (
 // ShuffleKind returns the kind of a Shuffle.
 func (v *Value) ShuffleKind() ShuffleKind { return ShuffleKind(v.Int) }
 
-// VoteKind is the question of a Vote.
+// VoteKind is the question of a Vote or a BlockVote. For a block, a ballot gives the number of true votes.
 type VoteKind int64
 
 // The kinds of Vote.

@@ -29,6 +29,7 @@ var (
 	// flagNames goes by the number of the bit.
 	flagNames  = names{"signed", "unsigned", "nonnegative", "holds", "assumed", "unwritten", "readonly", "premise"}
 	spaceNames = names{Generic: "generic", Global: "global", Shared: "shared", Local: "local"}
+	voteNames  = names{VoteBallot: "ballot", VoteAny: "any", VoteAll: "all"}
 	widthNames = names{U8: "u8", S8: "s8", U16: "u16", S16: "s16"}
 
 	registerNames = names{
@@ -46,8 +47,8 @@ var intNames = map[Op]names{
 	Atomic: {
 		AtomicAdd: "add", AtomicMin: "min", AtomicMax: "max", AtomicMinU: "minu", AtomicMaxU: "maxu",
 		AtomicAnd: "and", AtomicOr: "or", AtomicXor: "xor", AtomicExchange: "exchange", AtomicCAS: "cas",
-		AtomicLoad: "load", AtomicStore: "store",
+		AtomicLoad: "load", AtomicStore: "store", AtomicAddF16: "addf16", AtomicAddBF16: "addbf16",
 	},
 	Shuffle: {ShuffleLane: "lane", ShuffleUp: "up", ShuffleDown: "down", ShuffleXor: "xor"},
-	Vote:    {VoteBallot: "ballot", VoteAny: "any", VoteAll: "all"},
+	Vote:    voteNames, BlockVote: voteNames,
 }

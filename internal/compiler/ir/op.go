@@ -117,16 +117,21 @@ const (
 	Atomic      // pointer, operands; Int is an AtomicKind
 	Fence
 	Barrier
-	SyncWarp  // mask
-	Shuffle   // mask, an I32, a lane or distance from -32 to 32; Int is a ShuffleKind
-	Vote      // mask, Bool; Int is a VoteKind
-	Check     // condition, then up to two I64 operands of the message; Int is the site
-	Print     // the operands; Int is the site, Aux the *Layout of its record
-	Call      // arguments; Aux is the *Func
-	CallValue // closure, arguments; the front end resolves it
-	Asm       // operands; Aux is the target's own
-	Renew     // the address of a local variable, of which a new instance begins
-	Unroll    // asks for the loop around it to be unrolled Int times
+	BlockVote     // Bool; a Barrier that answers the VoteKind in Int
+	GridBarrier   // a Barrier for the whole launch
+	Together      // all threads of the block must come here, as the tensor cores need next
+	SyncWarp      // mask
+	Match         // an integer; gives the mask of the lanes that have the same
+	MatrixProduct // sums and factors, as the *Product in Aux says; gives the new sums
+	Shuffle       // mask, an I32, a lane or distance from -32 to 32; Int is a ShuffleKind
+	Vote          // mask, Bool; Int is a VoteKind
+	Check         // condition, then up to two I64 operands of the message; Int is the site
+	Print         // the operands; Int is the site, Aux the *Layout of its record
+	Call          // arguments; Aux is the *Func
+	CallValue     // closure, arguments; the front end resolves it
+	Asm           // operands; Aux is the target's own
+	Renew         // the address of a local variable, of which a new instance begins
+	Unroll        // asks for the loop around it to be unrolled Int times
 
 	Jump        // ends a block, like the rest
 	Branch      // condition; to the first successor if it holds
@@ -226,23 +231,28 @@ var ops = [opCount]struct {
 	Phi:    {"phi", 0, allOwn},
 	Result: {"result", 0, takes(anyType)},
 
-	Load:        {"load", 0, takes(Ptr)},
-	LoadVector:  {"loadvector", 0, takes(Ptr)},
-	Store:       {"store", 0, takes(Ptr, anyType)},
-	StoreVector: {"storevector", 0, pointerFirst},
-	Atomic:      {"atomic", 0, pointerFirst},
-	Fence:       {"fence", 0, takes()},
-	Barrier:     {"barrier", convergent, takes()},
-	SyncWarp:    {"syncwarp", convergent, takes(I32)},
-	Shuffle:     {"shuffle", convergent, takes(I32, I32, I32)},
-	Vote:        {"vote", convergent, takes(I32, Bool)},
-	Check:       {"check", 0, checks},
-	Print:       {"print", 0, unchecked},
-	Call:        {"call", convergent, unchecked},
-	CallValue:   {"callvalue", convergent, unchecked},
-	Asm:         {"asm", convergent, unchecked},
-	Renew:       {"renew", 0, takes(Ptr)},
-	Unroll:      {"unroll", 0, takes()},
+	Load:          {"load", 0, takes(Ptr)},
+	LoadVector:    {"loadvector", 0, takes(Ptr)},
+	Store:         {"store", 0, takes(Ptr, anyType)},
+	StoreVector:   {"storevector", 0, pointerFirst},
+	Atomic:        {"atomic", 0, pointerFirst},
+	Fence:         {"fence", 0, takes()},
+	Barrier:       {"barrier", convergent, takes()},
+	BlockVote:     {"blockvote", convergent, takes(Bool)},
+	GridBarrier:   {"gridbarrier", convergent, takes()},
+	Together:      {"together", convergent, takes()},
+	Match:         {"match", convergent, gives(I32, anyType)},
+	MatrixProduct: {"matrixproduct", convergent, unchecked},
+	SyncWarp:      {"syncwarp", convergent, takes(I32)},
+	Shuffle:       {"shuffle", convergent, takes(I32, I32, I32)},
+	Vote:          {"vote", convergent, takes(I32, Bool)},
+	Check:         {"check", 0, checks},
+	Print:         {"print", 0, unchecked},
+	Call:          {"call", convergent, unchecked},
+	CallValue:     {"callvalue", convergent, unchecked},
+	Asm:           {"asm", convergent, unchecked},
+	Renew:         {"renew", 0, takes(Ptr)},
+	Unroll:        {"unroll", 0, takes()},
 
 	Jump:        {"jump", terminator, takes()},
 	Branch:      {"branch", terminator, takes(Bool)},

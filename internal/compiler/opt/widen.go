@@ -23,17 +23,21 @@ func widenAccesses(f *ir.Func, memory Memory) {
 	spaces := Spaces(f)
 	for _, b := range f.Blocks {
 		var readOnly, loads, stores []*ir.Value
+		var crossed []*ir.Value // the stores since the first of the loads
 		for _, v := range b.Values {
-			// Loads move up and stores move down, neither across a check nor across the other.
+			// Loads move up and stores move down, neither across a check nor across an access that may overlap.
 			accesses := v.Op == ir.Load || v.Op == ir.Store
 			barrier := ordersMemory(v) || v.Op == ir.Check || v == b.Last()
 			if barrier {
 				readOnly = w.group(readOnly)
 			}
-			if barrier || v.Op == ir.Store {
-				loads = w.group(loads)
-			}
 			conflicts := func(s *ir.Value) bool { return mayOverlap(s, v, memory.Disjoint) }
+			if barrier || v.Op == ir.Load && slices.ContainsFunc(crossed, conflicts) || len(crossed) > maxRemembered {
+				loads, crossed = w.group(loads), nil
+			}
+			if v.Op == ir.Store && len(loads) > 0 {
+				crossed = append(crossed, v)
+			}
 			if barrier || accesses && slices.ContainsFunc(stores, conflicts) || len(stores) > maxRemembered {
 				stores = w.group(stores)
 			}
@@ -69,11 +73,11 @@ func (w *widener) group(accesses []*ir.Value) []*ir.Value {
 		base, offset := v.Args[0].Base()
 		at[location{base, offset}] = i
 	}
-	for _, count := range []int64{4, 2} {
+	for _, count := range []int64{8, 4, 2} {
 		for _, v := range accesses {
 			base, offset := v.Args[0].Base()
 			bytes := count * sizeOf(v)
-			if bytes > VectorBytes || offset%bytes != 0 || 1<<w.zeros[base.ID] < bytes {
+			if bytes > VectorBytes || count == 8 && v.Width() != ir.U16 || offset%bytes != 0 || 1<<w.zeros[base.ID] < bytes {
 				continue
 			}
 			var members []*ir.Value

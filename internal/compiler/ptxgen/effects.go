@@ -7,6 +7,8 @@ import (
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
+const allLanes ptx.Int = -1
+
 func (f *function) value(v *ir.Value) {
 	switch v.Op {
 	case ir.Result, ir.Unroll:
@@ -20,6 +22,13 @@ func (f *function) value(v *ir.Value) {
 		f.emit("fence.sc.gpu")
 	case ir.Barrier:
 		f.emit("bar.sync", ptx.Int(0))
+	case ir.BlockVote:
+		opcode := [...]string{ir.VoteBallot: "bar.red.popc.u32", ir.VoteAny: "bar.red.or.pred", ir.VoteAll: "bar.red.and.pred"}
+		f.emit(opcode[v.VoteKind()], f.names[v.ID], ptx.Int(0), f.reg(v.Args[0]))
+	case ir.GridBarrier:
+		f.syncGrid()
+	case ir.Match:
+		f.emit(typed("match.any.sync", 'b', v.Args[0].Type), f.names[v.ID], f.inRegister(v.Args[0]), allLanes)
 	case ir.SyncWarp:
 		f.emit("bar.warp.sync", f.operand(v.Args[0]))
 	case ir.Vote:
@@ -112,6 +121,10 @@ func (f *function) atomic(v *ir.Value) {
 		f.emit(typed("ld.relaxed.gpu"+space, 'u', v.Type), d, address)
 	case ir.AtomicStore:
 		f.emit(typed("st.relaxed.gpu"+space, 'u', v.Type), address, f.operand(v.Args[1]))
+	case ir.AtomicAddF16:
+		f.addHalfAtomically("f16", d, space, address, f.operand(v.Args[1]))
+	case ir.AtomicAddBF16:
+		f.addHalfAtomically("bf16", d, space, address, f.operand(v.Args[1]))
 	default:
 		a := atomics[v.AtomicKind()]
 		f.emit(typed("atom"+space+"."+a.name, a.kind, v.Type), append([]ptx.Operand{d}, f.operands(address, v.Args[1:])...)...)

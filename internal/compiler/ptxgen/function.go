@@ -38,6 +38,7 @@ type chunk struct {
 }
 
 func (g *generator) define(source *ir.Func, decl *ptx.Func) {
+	source = g.packHalves(source)
 	f := &function{
 		generator: g, source: source, decl: decl, spaces: opt.Spaces(source),
 		names: make([]ptx.Name, source.NumValues()), used: make([]bool, source.NumValues()),
@@ -69,6 +70,9 @@ func (g *generator) define(source *ir.Func, decl *ptx.Func) {
 		if f.used[v.ID] {
 			f.leaf(v)
 		}
+	}
+	if g.SyncsGrid && decl.Entry {
+		f.joinGrid()
 	}
 	prologue := f.code
 	firstLine := f.firstLine(chunks) // before the body, whose printing needs a file to have no line in
@@ -208,6 +212,9 @@ func (f *function) leave(b, next *ir.Block) {
 	case ir.Return:
 		for i, v := range last.Args {
 			f.emit("st.param."+string(passedType(v.Type)), ptx.Address{Base: "$result", Offset: 8 * int64(i)}, f.word(v))
+		}
+		if f.decl.Entry {
+			f.leaveGrid()
 		}
 		f.emit("ret")
 	default:

@@ -9,10 +9,11 @@ import (
 
 // The IR keeps a 16-bit float in the low half of an I32, and PTX wants it in a register of its own size.
 
-// The first architectures that have an instruction for bfloat16.
+// The first architectures that have an instruction.
 const (
-	firstWithBFloatFMA = 80 // and the conversion to it
-	firstWithBFloatAdd = 90 // and sub, mul and the atomic
+	firstWithPackedConversion = 80
+	firstWithBFloatFMA        = 80 // and the conversion to it
+	firstWithBFloatAdd        = 90 // and sub, mul and the atomic
 )
 
 // native emits an instruction that the device library names.
@@ -63,8 +64,8 @@ func (f *function) half(opcode string, d ptx.Name, args ...ptx.Operand) {
 	f.emit("cvt.u32.u16", d, result)
 }
 
-func (f *function) hasBFloat(operation string) bool {
-	return f.SM >= firstWithBFloatAdd || f.SM >= firstWithBFloatFMA && (operation == "cvt" || operation == "fma")
+func (g *generator) hasBFloat(operation string) bool {
+	return g.SM >= firstWithBFloatAdd || g.SM >= firstWithBFloatFMA && (operation == "cvt" || operation == "fma")
 }
 
 // inFloat32 does an operation on bfloat16 numbers so that rounding its result gives the right one.
@@ -101,6 +102,23 @@ func (f *function) roundToBFloat(d ptx.Name, x ptx.Operand) {
 	raised := f.compute(ir.I32, "add.u32", f.compute(ir.I32, "add.u32", word, ptx.Int(justUnderHalf)), odd)
 	rounded := f.compute(ir.I32, "shr.u32", raised, ptx.Int(16))
 	f.emit("selp.b32", d, ptx.Int(nan), rounded, f.compute(ir.Bool, "setp.nan.f32", word, word))
+}
+
+func (f *function) addHalfAtomically(format string, d ptx.Name, space string, at ptx.Address, x ptx.Operand) {
+	old := f.shortTemp()
+	if format == "f16" || f.hasBFloat("add") {
+		f.emit("atom"+space+".add.noftz."+format, old, at, f.short(x))
+		f.emit("cvt.u32.u16", d, old)
+		return
+	}
+	again, seen, sum := f.newLabel(), f.shortTemp(), f.temp(ir.I32)
+	f.emit("ld.relaxed.gpu"+space+".b16", old, at)
+	f.place(again)
+	f.emit("mov.b16", seen, old)
+	f.emit("cvt.u32.u16", d, seen)
+	f.half("add.rn.bf16", sum, d, x)
+	f.emit("atom"+space+".cas.b16", old, at, seen, f.short(sum))
+	f.branchIf(f.compute(ir.Bool, "setp.ne.b16", old, seen), again)
 }
 
 const shortPrefix = "%h"

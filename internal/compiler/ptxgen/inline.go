@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/ptx"
 )
@@ -43,18 +44,35 @@ func (Backend) ParseAsm(text string, operands []ir.Parameter, results int) (fmt.
 	}
 	in := &Inline{operands: operands, results: results}
 	if in.stmts, err = ptx.ParseStmts(text); err == nil {
-		body := &ptx.Block{Stmts: append(in.declarations(), in.stmts...)}
-		newest := architectures[len(architectures)-1]
-		err = ptx.Check(&ptx.Module{
-			Version: newest.version, Target: []string{fmt.Sprint("sm_", newest.sm)}, AddressSize: 64,
-			Decls: []ptx.Decl{&ptx.Func{Entry: true, Name: "kernel", Body: body}},
-		})
+		err = in.check(nil, architectures[len(architectures)-1].version)
 	}
 	if err != nil {
 		return nil, in.explain(err)
 	}
 	in.noteVersion(in.stmts)
 	return in, nil
+}
+
+// check looks for mistakes, and with a target also for instructions that it lacks.
+func (in *Inline) check(target []string, version ptx.Version) error {
+	body := &ptx.Block{Stmts: append(in.declarations(), in.stmts...)}
+	return ptx.Check(&ptx.Module{
+		Version: version, Target: target, AddressSize: 64,
+		Decls: []ptx.Decl{&ptx.Func{Entry: true, Name: "kernel", Body: body}},
+	})
+}
+
+// admit raises the module's version to what inline PTX needs, and refuses what the target lacks.
+func (g *generator) admit(in *Inline, pos *ir.Pos) {
+	if g.admitted[in] {
+		return
+	}
+	g.admitted[in] = true
+	g.Module.Version = newer(g.Module.Version, in.version)
+	if err := in.check(g.Module.Target, g.Module.Version); err != nil {
+		message := fmt.Sprintf("in the inline PTX, which is compiled for %s: %v", g.Module.Target[0], in.explain(err))
+		panic(&frontend.Error{Pos: pos, Message: message})
+	}
 }
 
 // explain puts an error in the user's terms.
@@ -86,9 +104,11 @@ func operandType(p ir.Parameter) ptx.Type {
 	case p.Type == ir.Bool:
 		return ptx.Pred
 	case p.Width != ir.Whole:
-		return ptx.B16 // which the half-precision instructions take too
+		return ptx.B16
+	case p.Type.IsFloat():
+		return memoryType(p.Type, ir.Whole)
 	}
-	return memoryType(p.Type, ir.Whole)
+	return passedType(p.Type) // untyped, as the packed and the matrix instructions need
 }
 
 func operandName(i int) ptx.Name { return ptx.Name(operandPrefix + strconv.Itoa(i)) }
@@ -102,7 +122,7 @@ func (in *Inline) declarations() (stmts []ptx.Stmt) {
 
 func (f *function) inline(v *ir.Value) {
 	in := v.Aux.(*Inline)
-	f.Module.Version = newer(f.Module.Version, in.version)
+	f.admit(in, v.Pos)
 	move := func(p ir.Parameter, narrow string, to, from ptx.Operand) {
 		if p.Width != ir.Whole {
 			f.emit(narrow, to, from)

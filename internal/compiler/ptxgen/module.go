@@ -9,6 +9,7 @@ package ptxgen
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -37,16 +38,18 @@ func isa(major, minor int) ptx.Version { return ptx.Version{Major: major, Minor:
 type generator struct {
 	compiler.Options
 	compiler.Output
-	Module  *ptx.Module
-	files   map[string]int
-	sources map[string][]string
-	vars    map[*ir.Var]string
-	callees map[*ir.Func]string
-	pool    *ptx.Var
-	doubles map[ptx.Float64]int64 // their places in the pool
-	inlined *ptx.Section          // the names of inlined functions
-	pending []*ir.Func
-	bodies  []ptx.Decl
+	Module    *ptx.Module
+	files     map[string]int
+	sources   map[string][]string
+	vars      map[*ir.Var]string
+	callees   map[*ir.Func]string
+	pool      *ptx.Var
+	gridWords *ptx.Var
+	doubles   map[ptx.Float64]int64 // their places in the pool
+	inlined   *ptx.Section          // the names of inlined functions
+	admitted  map[*Inline]bool
+	pending   []*ir.Func
+	bodies    []ptx.Decl
 }
 
 // Backend is the compiler.Backend for PTX.
@@ -57,7 +60,7 @@ func (Backend) Generate(entry *ir.Func, options compiler.Options) compiler.Outpu
 	g := &generator{
 		Options: options, Output: compiler.Output{Entry: identifier(entry.Name)}, Module: &ptx.Module{AddressSize: 64},
 		files: map[string]int{}, sources: map[string][]string{}, vars: map[*ir.Var]string{}, callees: map[*ir.Func]string{},
-		doubles: map[ptx.Float64]int64{},
+		doubles: map[ptx.Float64]int64{}, admitted: map[*Inline]bool{},
 	}
 	target := architectures[0]
 	for _, a := range architectures {
@@ -66,6 +69,8 @@ func (Backend) Generate(entry *ir.Func, options compiler.Options) compiler.Outpu
 		}
 	}
 	g.Module.Version, g.Module.Target = target.version, []string{fmt.Sprint("sm_", target.sm)}
+
+	g.SyncsGrid = syncsGrid(entry) || syncsGrid(slices.Collect(maps.Values(options.Bodies))...)
 
 	decl := g.signature(entry, g.Entry, !g.Device, !g.Device)
 	decl.Linkage = ptx.Visible

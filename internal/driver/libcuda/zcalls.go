@@ -96,6 +96,7 @@ const (
 	cuFuncSetAttribute
 	cuFuncSetCacheConfig
 	cuLaunchKernel
+	cuLaunchCooperativeKernel
 	cuOccupancyMaxActiveBlocksPerMultiprocessor
 	cuOccupancyMaxPotentialBlockSize
 	cuOccupancyMaxPotentialBlockSizeWithFlags
@@ -188,6 +189,7 @@ var procs = [procCount]struct{ name, symbol string }{
 	cuFuncSetAttribute:         {"cuFuncSetAttribute", "cuFuncSetAttribute"},
 	cuFuncSetCacheConfig:       {"cuFuncSetCacheConfig", "cuFuncSetCacheConfig"},
 	cuLaunchKernel:             {"cuLaunchKernel", "cuLaunchKernel"},
+	cuLaunchCooperativeKernel:  {"cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel"},
 	cuOccupancyMaxActiveBlocksPerMultiprocessor: {"cuOccupancyMaxActiveBlocksPerMultiprocessor", "cuOccupancyMaxActiveBlocksPerMultiprocessor"},
 	cuOccupancyMaxPotentialBlockSize:            {"cuOccupancyMaxPotentialBlockSize", "cuOccupancyMaxPotentialBlockSize"},
 	cuOccupancyMaxPotentialBlockSizeWithFlags:   {"cuOccupancyMaxPotentialBlockSizeWithFlags", "cuOccupancyMaxPotentialBlockSizeWithFlags"},

@@ -87,6 +87,7 @@ const (
 	opFuncSetAttribute
 	opFuncSetCacheConfig
 	opLaunchKernel
+	opLaunchCooperativeKernel
 	opOccupancyMaxActiveBlocksPerMultiprocessor
 	opOccupancyMaxPotentialBlockSize
 	opOccupancyMaxPotentialBlockSizeWithFlags
@@ -173,6 +174,7 @@ var ops = [opCount]opInfo{
 	opFuncSetAttribute:         {name: "cuFuncSetAttribute", blocks: false, revokes: true, settles: false},
 	opFuncSetCacheConfig:       {name: "cuFuncSetCacheConfig", blocks: false, revokes: false, settles: false},
 	opLaunchKernel:             {name: "cuLaunchKernel", blocks: false, revokes: false, settles: false},
+	opLaunchCooperativeKernel:  {name: "cuLaunchCooperativeKernel", blocks: false, revokes: false, settles: false},
 	opOccupancyMaxActiveBlocksPerMultiprocessor: {name: "cuOccupancyMaxActiveBlocksPerMultiprocessor", blocks: false, revokes: false, settles: false},
 	opOccupancyMaxPotentialBlockSize:            {name: "cuOccupancyMaxPotentialBlockSize", blocks: false, revokes: false, settles: false},
 	opOccupancyMaxPotentialBlockSizeWithFlags:   {name: "cuOccupancyMaxPotentialBlockSizeWithFlags", blocks: false, revokes: false, settles: false},
@@ -960,6 +962,21 @@ func (s stub) LaunchKernel(ctx driver.Context, f driver.Function, grid [3]int, b
 	return s.queue(m, &shape{uint64(opLaunchKernel), uint64(ctx), uint64(f), gridShape(grid), uint64(block[0]), uint64(block[1]), uint64(block[2]), uint64(sharedBytes), uint64(stream), uint64(len(params))})
 }
 
+func (s stub) LaunchCooperativeKernel(ctx driver.Context, f driver.Function, grid [3]int, block [3]int, sharedBytes int, stream driver.Stream, params []byte, offsets []int) (err error) {
+	m := s.request(opLaunchCooperativeKernel)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(f))
+	m.putDims(grid)
+	m.putDims(block)
+	m.putWord(uint64(sharedBytes))
+	m.putWord(uint64(stream))
+	m.putBytes(params)
+	m.putList(offsets)
+	err = s.call(m)
+	return
+}
+
 func (s stub) OccupancyMaxActiveBlocksPerMultiprocessor(ctx driver.Context, f driver.Function, blockSize int, sharedBytes int) (blocks int, err error) {
 	m := s.request(opOccupancyMaxActiveBlocksPerMultiprocessor)
 	defer m.recycle()
@@ -1254,6 +1271,8 @@ func dispatch(d driver.Driver, o op, request, reply *message) error {
 		return d.FuncSetCacheConfig(driver.Context(request.getWord()), driver.Function(request.getWord()), driver.FuncCache(request.getWord()))
 	case opLaunchKernel:
 		return d.LaunchKernel(driver.Context(request.getWord()), driver.Function(request.getWord()), request.getDims(), request.getDims(), int(request.getWord()), driver.Stream(request.getWord()), request.getBytes())
+	case opLaunchCooperativeKernel:
+		return d.LaunchCooperativeKernel(driver.Context(request.getWord()), driver.Function(request.getWord()), request.getDims(), request.getDims(), int(request.getWord()), driver.Stream(request.getWord()), request.getBytes(), request.getList())
 	case opOccupancyMaxActiveBlocksPerMultiprocessor:
 		blocks, err := d.OccupancyMaxActiveBlocksPerMultiprocessor(driver.Context(request.getWord()), driver.Function(request.getWord()), int(request.getWord()), int(request.getWord()))
 		reply.putWord(uint64(blocks))

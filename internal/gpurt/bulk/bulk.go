@@ -56,6 +56,9 @@ func For(t types.Type) (Loops, error) {
 	if l, ok := byKind[value.Kind(t)]; ok {
 		return l, nil
 	}
+	if l, ok := halves[value.HalfName(t)]; ok {
+		return l, nil
+	}
 	return nil, fmt.Errorf("the elements must be integers or floats, not %s", value.Name(t))
 }
 
@@ -159,6 +162,9 @@ func Max(s []elem, out []wide) { if t := gpu.GlobalIdx().X; t < len(out) { out[t
 `
 
 func (loops[T, Wide]) Source() string {
-	return strings.Replace(loopsSource, "package bulk", `package main; import "gpu"`, 1) +
-		kernelsSource + fmt.Sprintf("type elem = %T\ntype wide = %T\n", T(0), Wide(0))
+	return loopsForDevice() + kernelsSource + fmt.Sprintf("type elem = %T\ntype wide = %T\n", T(0), Wide(0))
+}
+
+func loopsForDevice() string {
+	return strings.Replace(loopsSource, "package bulk", `package main; import "gpu"`, 1)
 }

@@ -27,19 +27,22 @@ func scramble(x uint64) uint64 {
 func random[T number](s []T, first, stride int, seed uint64, lo, hi T) {
 	seed = scramble(seed)
 	for i := first; i < len(s); i += stride {
-		r := scramble(seed + uint64(i+1)*0x9e3779b97f4a7c15)
-		if !isFloat[T]() {
-			offset, _ := bits.Mul64(r, uint64(hi)-uint64(lo))
-			s[i] = lo + T(offset)
-			continue
-		}
-		u := float64(r>>11) / (1 << 53)
-		v := T(float64(float64(lo)*(1-u)) + float64(float64(hi)*u))
-		if v < lo || v >= hi { // by rounding
-			v = lo
-		}
-		s[i] = v
+		s[i] = randomAt(i, seed, lo, hi)
 	}
+}
+
+func randomAt[T number](i int, scrambledSeed uint64, lo, hi T) T {
+	r := scramble(scrambledSeed + uint64(i+1)*0x9e3779b97f4a7c15)
+	if !isFloat[T]() {
+		offset, _ := bits.Mul64(r, uint64(hi)-uint64(lo))
+		return lo + T(offset)
+	}
+	u := float64(r>>11) / (1 << 53)
+	v := T(float64(float64(lo)*(1-u)) + float64(float64(hi)*u))
+	if v < lo || v >= hi { // by rounding
+		return lo
+	}
+	return v
 }
 
 func sum[Wide, T number](s []T, first, stride int) (total Wide) {

@@ -5,7 +5,8 @@ package status
 
 // Record is the status record of one launch, as it lies in device memory. The runtime zeroes it,
 // sets Notify and the output buffer, and passes its address as the Status input. Kernels touch it
-// only with atomics, and only when they fault or print. Code given a zero address traps on a fault.
+// only with atomics, and only when they fault, print or use SyncGrid. Code given a zero address traps
+// on a fault.
 type Record struct {
 	Faults uint64 // how many threads faulted
 	// Words holds the first fault without a lock. Each word is the atomic maximum of
@@ -20,6 +21,8 @@ type Record struct {
 	// least PrintHeader bytes before Cap, it writes a header with the site EndOfOutput.
 	Used    uint64
 	Dropped uint64 // how many calls were dropped
+	// Grid is the state of the barrier for the whole launch. The last block to end zeroes it.
+	Grid uint64
 }
 
 // Offsets of Record's fields, for the compiler.
@@ -31,7 +34,8 @@ const (
 	RecordCap     = RecordOutput + 8
 	RecordUsed    = RecordCap + 8
 	RecordDropped = RecordUsed + 8
-	RecordSize    = RecordDropped + 8
+	RecordGrid    = RecordDropped + 8
+	RecordSize    = RecordGrid + 8
 )
 
 const (

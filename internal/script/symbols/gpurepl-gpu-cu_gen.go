@@ -65,6 +65,7 @@ func init() {
 		{"JITInputType", (*p.JITInputType)(nil)},
 		{"JITOption", (*p.JITOption)(nil)},
 		{"JITOptions", (*p.JITOptions)(nil)},
+		{"LaunchCooperativeKernel", p.LaunchCooperativeKernel},
 		{"LaunchKernel", p.LaunchKernel},
 		{"Limit", (*p.Limit)(nil)},
 		{"LinkAddData", p.LinkAddData},

@@ -2,6 +2,7 @@ package cu
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
@@ -19,28 +20,54 @@ func (b binding) LaunchKernel(f Function, gridX, gridY, gridZ, blockX, blockY, b
 	if err != nil {
 		return err
 	}
-	params, err := pack(d, ctx, driver.Function(f), args)
+	params, _, err := pack("cuLaunchKernel", d, ctx, driver.Function(f), args)
 	if err != nil {
 		return err
 	}
 	return d.LaunchKernel(ctx, driver.Function(f), [3]int{gridX, gridY, gridZ}, [3]int{blockX, blockY, blockZ}, sharedBytes, driver.Stream(stream), params)
 }
 
+// LaunchCooperativeKernel is LaunchKernel for a kernel whose blocks must all run at once.
+// It takes no []byte for the whole buffer.
+func LaunchCooperativeKernel(f Function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes int, stream Stream,
+	args ...any,
+) error {
+	return process.LaunchCooperativeKernel(f, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, args...)
+}
+
+func (b binding) LaunchCooperativeKernel(f Function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes int,
+	stream Stream, args ...any,
+) error {
+	const call = "cuLaunchCooperativeKernel"
+	d, ctx, err := b.target(call)
+	if err != nil {
+		return err
+	}
+	params, offsets, err := pack(call, d, ctx, driver.Function(f), args)
+	if err != nil {
+		return err
+	}
+	if len(offsets) != len(args) || slices.Contains(offsets, len(params)) {
+		return driver.Fail(call, driver.CUDA_ERROR_INVALID_VALUE, "it needs each argument by itself, and none empty")
+	}
+	grid, block := [3]int{gridX, gridY, gridZ}, [3]int{blockX, blockY, blockZ}
+	return d.LaunchCooperativeKernel(ctx, driver.Function(f), grid, block, sharedBytes, driver.Stream(stream), params, offsets)
+}
+
 // pack lays out a kernel's arguments. It follows and checks the kernel's own layout if the driver
 // tells it, as it does from CUDA 12.4. Otherwise each argument is aligned as Go aligns it.
-func pack(d driver.Driver, ctx driver.Context, f driver.Function, args []any) ([]byte, error) {
-	refuse := func(format string, args ...any) ([]byte, error) {
-		return nil, driver.Fail("cuLaunchKernel", driver.CUDA_ERROR_INVALID_VALUE, format, args...)
+func pack(call string, d driver.Driver, ctx driver.Context, f driver.Function, args []any) (params []byte, offsets []int, err error) {
+	refuse := func(format string, args ...any) ([]byte, []int, error) {
+		return nil, nil, driver.Fail(call, driver.CUDA_ERROR_INVALID_VALUE, format, args...)
 	}
 	if len(args) == 1 {
 		if params, ok := args[0].([]byte); ok {
-			return params, nil
+			return params, nil, nil
 		}
 	}
 	if _, _, err := d.FuncGetParamInfo(ctx, f, len(args)); err == nil {
 		return refuse("the kernel takes more than %d arguments", len(args))
 	}
-	var params []byte
 	for i, arg := range args {
 		t := reflect.TypeOf(arg)
 		if t == nil || !plain(t) {
@@ -58,9 +85,10 @@ func pack(d driver.Driver, ctx driver.Context, f driver.Function, args []any) ([
 		value := reflect.New(t)
 		value.Elem().Set(reflect.ValueOf(arg))
 		params = append(params, make([]byte, max(offset-len(params), 0))...)
+		offsets = append(offsets, len(params))
 		params = append(params, unsafe.Slice((*byte)(value.UnsafePointer()), t.Size())...)
 	}
-	return params, nil
+	return params, offsets, nil
 }
 
 // OccupancyMaxPotentialBlockSize suggests the block size that fills a multiprocessor best, and how

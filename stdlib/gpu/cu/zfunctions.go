@@ -1059,6 +1059,7 @@ func (b binding) functions() map[string]any {
 		"FuncSetAttribute":         b.FuncSetAttribute,
 		"FuncSetCacheConfig":       b.FuncSetCacheConfig,
 		"LaunchKernel":             b.LaunchKernel,
+		"LaunchCooperativeKernel":  b.LaunchCooperativeKernel,
 		"OccupancyMaxActiveBlocksPerMultiprocessor": b.OccupancyMaxActiveBlocksPerMultiprocessor,
 		"OccupancyMaxPotentialBlockSize":            b.OccupancyMaxPotentialBlockSize,
 		"OccupancyMaxPotentialBlockSizeWithFlags":   b.OccupancyMaxPotentialBlockSizeWithFlags,
