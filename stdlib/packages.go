@@ -10,12 +10,14 @@ const (
 	Module    = "github.com/gpurepl/gpurepl"
 	GPU       = Module + "/stdlib/gpu"
 	Libdevice = GPU + "/libdevice"
+	Algo      = GPU + "/algo"
 )
 
 // own maps the short import path of each of this module's packages to its canonical path.
 // After a change, run go generate.
 var own = map[string]string{
 	"gpu":           GPU,
+	"gpu/algo":      Algo,
 	"gpu/cu":        GPU + "/cu",
 	"gpu/libdevice": Libdevice,
 	"hsa":           Module + "/stdlib/hsa",
@@ -24,6 +26,10 @@ var own = map[string]string{
 	"plot":          Module + "/stdlib/plot",
 	"ptx":           Module + "/ptx",
 }
+
+// Interpreted reports whether scripts run all of a package of this module from its source. Its
+// functions launch each other as kernels, which compiled ones could not be.
+func Interpreted(path string) bool { return path == Algo }
 
 // Own returns the short import paths of this module's packages, sorted.
 func Own() []string { return slices.Sorted(maps.Keys(own)) }

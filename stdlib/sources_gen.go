@@ -8,6 +8,9 @@ import "embed"
 //
 //go:embed gpu/*[^t].go
 //go:embed gpu/kernel_expert.go
+//go:embed gpu/algo/*[^t].go
+//go:embed gpu/algo/sort.go
+//go:embed gpu/algo/sort_report.go
 //go:embed gpu/libdevice/*[^t].go
 //go:embed gpu/libdevice/exact.go
 //go:embed hsa/*[^t].go

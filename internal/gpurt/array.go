@@ -108,12 +108,15 @@ func (rt *Runtime) Alloc(like any, n int) *Array { return rt.alloc("Alloc", like
 
 func (rt *Runtime) alloc(op string, like any, n int) *Array {
 	elem, _ := rt.mustSlice(op, like)
-	c := rt.open(op)
-	a := c.newArray(op, elem, n)
-	if a.bytes() > 0 {
+	a := rt.open(op).newArray(op, elem, n)
+	a.clear(op)
+	return a
+}
+
+func (a *Array) clear(op string) {
+	if c := a.mem.ctx; a.bytes() > 0 {
 		c.check(op, c.described(op, a).MemsetD8Async(c.handle, a.ptr, 0, a.bytes(), 0))
 	}
-	return a
 }
 
 // ToDevice returns a copy of a slice.
@@ -224,13 +227,16 @@ func (a *Array) Free() {
 	if !m.freed.CompareAndSwap(nil, &here) {
 		c.rt.failf(op, "double free: the array was already freed at %v", m.freed.Load())
 	}
-	switch {
-	case c.lost.Load() != nil:
-	case m.block != nil:
-		c.dev.kind.retire(m.block.Ptr)
-		c.pool.Put(m.block)
-	case m.release != nil:
+	if a.discard(); m.release != nil && c.lost.Load() == nil {
 		c.check(op, m.release())
+	}
+}
+
+// discard gives memory of the pool's back.
+func (a *Array) discard() {
+	if c, block := a.mem.ctx, a.mem.block; block != nil && c.lost.Load() == nil {
+		c.dev.kind.retire(block.Ptr)
+		c.pool.Put(block)
 	}
 }
 

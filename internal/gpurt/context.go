@@ -29,6 +29,8 @@ type context struct {
 	mu sync.Mutex // orders launches
 	queue
 
+	mailboxes mailboxes
+
 	owned struct {
 		sync.Mutex
 		live    map[*resource]bool

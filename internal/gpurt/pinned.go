@@ -74,12 +74,15 @@ func (ps *pins) shared(c *context, bytes int) (mem []byte, err error) {
 func (rt *Runtime) AllocPinned(like any, n int) *Pinned {
 	const op = "AllocPinned"
 	elem, _ := rt.mustSlice(op, like)
-	c := rt.open(op)
+	return rt.open(op).allocPinned(op, elem, n)
+}
+
+func (c *context) allocPinned(op string, elem *element, n int) *Pinned {
 	bytes, err := elem.bytes(n)
 	c.check(op, err)
 	c.check(op, hostalloc.Fits(bytes))
 	if c.dev.remote() && bytes > 0 {
-		shared, err := rt.pins.shared(c, bytes)
+		shared, err := c.rt.pins.shared(c, bytes)
 		c.check(op, err)
 		return c.pin(op, elem, &Pinned{span: value.Span{Ptr: unsafe.Pointer(&shared[0]), Len: n}, shared: shared})
 	}

@@ -142,7 +142,9 @@ func (s site) inline() value {
 		direct = direct && !f.indirect
 	}
 	f := &frame{emitter: s.emitter, fn: s.fn, caller: s.caller, callSite: s.Pos, indirect: s.indirect, trusted: library.owns(s.fn)}
-	f.hidden = !isUsers(packageOf(s.fn)) || s.fn.Syntax() == nil
+	// A kernel of a library's has no caller whose place could stand for its own.
+	pkg := packageOf(s.fn)
+	f.hidden = !isUsers(pkg) && pkg != packageOf(s.request.Func) || s.fn.Syntax() == nil
 	before := s.NumValues()
 	results := f.run(s.args, s.bindings)
 	size := s.NumValues() - before

@@ -160,6 +160,8 @@ func (f *frame) builtin(call *ssa.Call, name string) value {
 		return f.value(args[0])[1:]
 	case "complex":
 		return value{f.scalar(args[0]), f.scalar(args[1])}
+	case "Sizeof": // of a type parameter; go/types has folded the others
+		return value{f.Int64(f.layouts.of(args[0].Type()).size)}
 	case "ssa:wrapnilchk":
 		return value{f.pointer(args[0])}
 	case "ssa:deferstack":

@@ -88,6 +88,9 @@ func (p *Program) loadBuiltin(path string) (*ssa.Package, error) {
 			return nil, errors.New("not in this build")
 		}
 		p.types[path] = types.NewPackage(path, "")
+		if stdlib.Interpreted(path) {
+			return p.loadEmbedded(p.types[path], dir, nil)
+		}
 		return p.loadEmbedded(p.types[path], dir, dropCompiledBodies)
 	}
 	// The decoder reuses the objects that it finds in a package's scope, so generic types and

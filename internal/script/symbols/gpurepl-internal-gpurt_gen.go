@@ -18,6 +18,7 @@ func init() {
 		{"Pinned", (*p.Pinned)(nil)},
 		{"Runtime", (*p.Runtime)(nil)},
 		{"Stream", (*p.Stream)(nil)},
+		{"Task", (*p.Task)(nil)},
 		{"Tensor", (*p.Tensor)(nil)},
 	}
 }

@@ -1,0 +1,171 @@
+package algo
+
+import (
+	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/stdlib/gpu"
+)
+
+// Scan sets dst[i] to src[0] up to src[i], combined in that order by op, which must be associative.
+// The arrays are equally long, and may overlap or be the same. Every run gives the same bits.
+func Scan[T any](dst, src *gpu.Array[T], identity T, op func(a, b T) T) {
+	checkAndScan("algo.Scan", dst, src, identity, op, inclusive)
+}
+
+// ExclusiveScan is Scan in which dst[i] leaves src[i] out, so that dst[0] is the identity.
+func ExclusiveScan[T any](dst, src *gpu.Array[T], identity T, op func(a, b T) T) {
+	checkAndScan("algo.ExclusiveScan", dst, src, identity, op, exclusive)
+}
+
+const inclusive, exclusive = false, true
+
+func checkAndScan[T any](name string, dst, src *gpu.Array[T], identity T, op func(a, b T) T, kind bool) {
+	t := begin(name, core(dst), core(src))
+	defer t.End()
+	t.NeedLength("the destination", dst.Len(), "the source", src.Len())
+	t.NeedFunc("op", op == nil)
+	scan(t, dst, typed[T](t.Apart(core(src), core(dst))), identity, plain(op), kind)
+}
+
+// A scan cuts its input into strips, one for each warp. One kernel finds each strip's total, those
+// are scanned, and another kernel scans each strip from the total of all before it. That reads the
+// input twice, but needs no barrier and no waiting.
+//
+// A strip has rows, and in each row a lane has one run of neighbours, which is one wide access:
+//
+//	row 0:  0 0 0 0  1 1 1 1  ...  31 31 31 31
+//	row 1:  0 0 0 0  1 1 1 1  ...
+
+func runOf[T any]() int   { return min(max(16/max(sizeOf[T](), 1), 1), 4) }
+func rowsOf[T any]() int  { return min(max(64/max(sizeOf[T](), 1), 1), 4) }
+func stripOf[T any]() int { return rowsOf[T]() * lanes * runOf[T]() }
+
+// warpNumber returns the calling warp's number in the launch.
+func warpNumber() int { return gpu.GlobalIdx().X / lanes }
+
+// An operator is a function that is built on another. A closure would do, but a program that the
+// plain go command has built cannot launch one.
+type operator[T, U any] struct {
+	outer func(a, b T, inner func(a, b U) U) T
+	inner func(a, b U) U
+}
+
+func (o operator[T, U]) apply(a, b T) T { return o.outer(a, b, o.inner) }
+
+func plain[T any](op func(a, b T) T) operator[T, T] { return operator[T, T]{call[T], op} }
+
+func call[T any](a, b T, op func(a, b T) T) T { return op(a, b) }
+
+func scan[T, U any](t *gpurt.Task, dst, src *gpu.Array[T], identity T, op operator[T, U], kind bool) {
+	size := stripOf[T]()
+	strips := parts(src.Len(), size)
+	blocks := parts(strips, warps)
+	var totals *gpu.Array[T]
+	if strips > 1 {
+		totals = scratch[T](t, strips)
+		t.Launch(totalStrips[T, U], blocks, totals, src, identity, op)
+	}
+	if strips > size {
+		scan(t, totals, totals, identity, op, exclusive)
+	}
+	t.Launch(scanStrips[T, U], blocks, dst, src, totals, identity, op, kind)
+}
+
+func totalStrips[T, U any](totals, src []T, identity T, op operator[T, U]) {
+	strip := warpNumber()
+	if strip >= len(totals) {
+		return
+	}
+	if total := totalStrip(src, strip*stripOf[T](), identity, op.apply); gpu.LaneID() == 0 {
+		totals[strip] = total
+	}
+}
+
+func scanStrips[T, U any](dst, src, totals []T, identity T, op operator[T, U], kind bool) {
+	strip, run := warpNumber(), runOf[T]()
+	start := strip * stripOf[T]()
+	if start >= len(src) {
+		return
+	}
+	own := make([]T, rowsOf[T]()*run)
+	loadStrip(own, src, start, identity)
+	var carry T
+	if len(totals) > stripOf[T]() {
+		carry = totals[strip]
+	} else {
+		carry = totalStrip(totals[:strip], 0, identity, op.apply) // which saves a launch
+	}
+	for row := range rowsOf[T]() {
+		gpu.Unroll(0)
+		carry = scanRow(own[row*run:][:run], carry, op.apply, kind)
+	}
+	eachOfStrip(len(own), run, start, len(dst), func(j, i int) { dst[i] = own[j] })
+}
+
+// scanRow scans the run of each lane in place, and returns the carry for the next row.
+func scanRow[T any](run []T, carry T, op func(a, b T) T, kind bool) T {
+	through := op(carry, WarpScan(fold(run, op), op))
+	before := gpu.ShuffleUp(through, 1)
+	if gpu.LaneID() == 0 {
+		before = carry
+	}
+	for j, v := range run {
+		gpu.Unroll(0)
+		after := op(before, v)
+		if run[j] = after; kind == exclusive {
+			run[j] = before
+		}
+		before = after
+	}
+	return gpu.Shuffle(through, lanes-1)
+}
+
+// totalStrip gives all lanes the total of a strip.
+func totalStrip[T any](src []T, start int, identity T, op func(a, b T) T) T {
+	run := runOf[T]()
+	own := make([]T, rowsOf[T]()*run)
+	loadStrip(own, src, start, identity)
+	total := identity
+	for row := range rowsOf[T]() {
+		gpu.Unroll(0)
+		total = op(total, gpu.Shuffle(WarpScan(fold(own[row*run:][:run], op), op), lanes-1))
+	}
+	return total
+}
+
+func fold[T any](run []T, op func(a, b T) T) T {
+	total := run[0]
+	for _, v := range run[1:] {
+		gpu.Unroll(0)
+		total = op(total, v)
+	}
+	return total
+}
+
+// loadStrip fills own with the calling lane's elements of a strip, and with pad past the end of src.
+func loadStrip[T any](own, src []T, start int, pad T) {
+	for j := range own {
+		gpu.Unroll(0)
+		own[j] = pad
+	}
+	eachOfStrip(len(own), runOf[T](), start, len(src), func(j, i int) { own[j] = src[i] })
+}
+
+// eachOfStrip calls visit for those of the lane's count elements that lie below n: j counts them, and
+// i is their index. A whole strip has code of its own, in which no branch keeps the accesses apart.
+func eachOfStrip(count, run, start, n int, visit func(j, i int)) {
+	first := start + gpu.ThreadIdx().X%lanes*run
+	offset := func(j int) int { return j/run*lanes*run + j%run }
+	if first+offset(count-1) < n {
+		for j := range count {
+			gpu.Unroll(0)
+			visit(j, first+offset(j))
+		}
+		return
+	}
+	for j := range count {
+		gpu.Unroll(0)
+		if i := first + offset(j); i < n {
+			visit(j, i)
+		}
+	}
+}
