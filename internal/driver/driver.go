@@ -10,6 +10,7 @@ package driver
 //go:generate go run ./gen
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -19,6 +20,16 @@ const (
 	MinVersion = 12000 // as DriverGetVersion returns it
 	MinSM      = 70
 )
+
+// The streams that cuda.h names CU_STREAM_LEGACY, which is the default stream, and CU_STREAM_PER_THREAD.
+const (
+	LegacyStream    = 1
+	PerThreadStream = 2
+)
+
+// ErrPerThreadStream is why PerThreadStream is refused: work and the wait for it could go to different streams.
+var ErrPerThreadStream = errors.New("stream 2 is CU_STREAM_PER_THREAD, " +
+	"and a goroutine moves between threads: give each goroutine a stream from StreamCreate")
 
 // FatbinMagic starts a fatbin.
 const FatbinMagic = "\x50\xed\x55\xba"

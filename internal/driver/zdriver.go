@@ -23,6 +23,15 @@ type Stream uintptr
 // Event is C's CUevent: a marker in a stream.
 type Event uintptr
 
+// Graph is C's CUgraph: a description of work and of what must precede what.
+type Graph uintptr
+
+// GraphNode is C's CUgraphNode: a launch, a fill or a copy in a graph.
+type GraphNode uintptr
+
+// GraphExec is C's CUgraphExec: a graph that is ready to be launched.
+type GraphExec uintptr
+
 // LinkState is C's CUlinkState: a link in progress.
 type LinkState uintptr
 
@@ -165,6 +174,22 @@ type Driver interface {
 	EventSynchronize(ctx Context, event Event) (err error)
 	// EventElapsedTime returns the time between two events that have happened.
 	EventElapsedTime(ctx Context, start Event, end Event) (milliseconds float32, err error)
+	// GraphCreate makes an empty graph. The flags must be 0.
+	GraphCreate(ctx Context, flags int) (graph Graph, err error)
+	// GraphDestroy destroys a graph and its nodes.
+	GraphDestroy(ctx Context, graph Graph) (err error)
+	// GraphAddKernelNode adds a launch that waits for the given nodes.
+	GraphAddKernelNode(ctx Context, graph Graph, after []GraphNode, f Function, grid [3]int, block [3]int, sharedBytes int, params []byte) (node GraphNode, err error)
+	// GraphAddMemsetNode adds the setting of n elements of 1, 2 or 4 bytes, which waits for the given nodes.
+	GraphAddMemsetNode(ctx Context, graph Graph, after []GraphNode, dst DevicePtr, value uint32, elementSize int, n int) (node GraphNode, err error)
+	// GraphAddMemcpyNode adds a copy of device memory that waits for the given nodes.
+	GraphAddMemcpyNode(ctx Context, graph Graph, after []GraphNode, dst DevicePtr, src DevicePtr, bytes int) (node GraphNode, err error)
+	// GraphInstantiateWithFlags readies a graph for launching. Later changes to the graph do not reach the result.
+	GraphInstantiateWithFlags(ctx Context, graph Graph, flags int) (exec GraphExec, err error)
+	// GraphLaunch queues all the work of a graph, after its earlier launches.
+	GraphLaunch(ctx Context, exec GraphExec, stream Stream) (err error)
+	// GraphExecDestroy destroys a graph that was readied, once its launches have ended.
+	GraphExecDestroy(ctx Context, exec GraphExec) (err error)
 	// ModuleLoadDataEx loads PTX, a cubin or a fatbin.
 	ModuleLoadDataEx(ctx Context, image []byte, options JITOptions) (module Module, log JITLog, err error)
 	// ModuleUnload unloads a module.

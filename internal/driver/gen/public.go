@@ -48,6 +48,9 @@ func writePublic(f *file) {
 
 // convert converts an expression to p's type in the package with this prefix.
 func convert(p table.Param, expr, prefix string) string {
+	if p.Type == "nodes" {
+		return "driverNodes(" + expr + ")"
+	}
 	if _, plain := table.Scalars[p.Type]; plain {
 		return expr
 	}

@@ -11,7 +11,7 @@ import (
 var codecs = map[string]string{
 	"bool": "Bool", "float32": "Float", "string": "String", "data": "Bytes", "host": "Host",
 	"dims": "Dims", "options": "Options", "log": "Log", "IpcMemHandle": "Handle",
-	"ints": "List", "TensorMap": "TensorMap",
+	"nodes": "Nodes", "ints": "List", "TensorMap": "TensorMap",
 }
 
 func put(message string, p table.Param) string {

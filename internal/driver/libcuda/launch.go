@@ -34,11 +34,13 @@ type launchCall struct {
 	args            [11]uintptr
 }
 
-var extras = sync.Pool{New: func() any {
+var extras = sync.Pool{New: func() any { return newExtra() }}
+
+func newExtra() *extra {
 	e := &extra{bufferKey: launchParamBufferPointer, sizeKey: launchParamBufferSize}
 	e.sizeAt = &e.size
 	return e
-}}
+}
 
 func (l *Library) LaunchKernel(ctx driver.Context, f driver.Function, grid, block [3]int, sharedBytes int, stream driver.Stream, params []byte) error {
 	if err := l.admit(cuLaunchKernel, ctx, l.live(kindFunction, uintptr(f)), l.live(kindStream, uintptr(stream)),

@@ -93,15 +93,14 @@ func (s *objects) removeLocked(n *node) {
 	}
 }
 
-// lastSpecialStream is CU_STREAM_PER_THREAD. It and the handles below it name default streams.
-const lastSpecialStream = 2
-
 // live refuses a handle that the library did not return, or that has been destroyed.
 // The library itself deals with zero.
 func (l *Library) live(k kind, handle uintptr) refusal {
 	switch {
-	case handle == 0, k == kindStream && handle <= lastSpecialStream, l.objects.find(object{k, handle}) != nil:
+	case handle == 0, k == kindStream && handle == driver.LegacyStream, l.objects.find(object{k, handle}) != nil:
 		return nil
+	case k == kindStream && handle == driver.PerThreadStream:
+		return refuse(driver.CUDA_ERROR_INVALID_HANDLE, "%w", driver.ErrPerThreadStream)
 	case k == kindContext:
 		return refuse(driver.CUDA_ERROR_INVALID_CONTEXT, "context %#x does not exist, or was destroyed", handle)
 	}

@@ -82,6 +82,14 @@ const (
 	cuEventQuery
 	cuEventSynchronize
 	cuEventElapsedTime
+	cuGraphCreate
+	cuGraphDestroy
+	cuGraphAddKernelNode
+	cuGraphAddMemsetNode
+	cuGraphAddMemcpyNode
+	cuGraphInstantiateWithFlags
+	cuGraphLaunch
+	cuGraphExecDestroy
 	cuModuleLoadDataEx
 	cuModuleUnload
 	cuModuleGetFunction
@@ -106,90 +114,98 @@ const (
 )
 
 var procs = [procCount]struct{ name, symbol string }{
-	cuInit:                     {"cuInit", "cuInit"},
-	cuDriverGetVersion:         {"cuDriverGetVersion", "cuDriverGetVersion"},
-	cuGetErrorName:             {"cuGetErrorName", "cuGetErrorName"},
-	cuGetErrorString:           {"cuGetErrorString", "cuGetErrorString"},
-	cuDeviceGet:                {"cuDeviceGet", "cuDeviceGet"},
-	cuDeviceGetCount:           {"cuDeviceGetCount", "cuDeviceGetCount"},
-	cuDeviceGetName:            {"cuDeviceGetName", "cuDeviceGetName"},
-	cuDeviceGetAttribute:       {"cuDeviceGetAttribute", "cuDeviceGetAttribute"},
-	cuDeviceComputeCapability:  {"cuDeviceComputeCapability", "cuDeviceComputeCapability"},
-	cuDeviceTotalMem:           {"cuDeviceTotalMem", "cuDeviceTotalMem_v2"},
-	cuDeviceCanAccessPeer:      {"cuDeviceCanAccessPeer", "cuDeviceCanAccessPeer"},
-	cuDevicePrimaryCtxRetain:   {"cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRetain"},
-	cuDevicePrimaryCtxRelease:  {"cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxRelease_v2"},
-	cuDevicePrimaryCtxReset:    {"cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2"},
-	cuDevicePrimaryCtxSetFlags: {"cuDevicePrimaryCtxSetFlags", "cuDevicePrimaryCtxSetFlags_v2"},
-	cuDevicePrimaryCtxGetState: {"cuDevicePrimaryCtxGetState", "cuDevicePrimaryCtxGetState"},
-	cuCtxCreate:                {"cuCtxCreate", "cuCtxCreate_v2"},
-	cuCtxDestroy:               {"cuCtxDestroy", "cuCtxDestroy_v2"},
-	cuCtxGetCurrent:            {"cuCtxGetCurrent", "cuCtxGetCurrent"},
-	cuCtxSetCurrent:            {"cuCtxSetCurrent", "cuCtxSetCurrent"},
-	cuCtxPushCurrent:           {"cuCtxPushCurrent", "cuCtxPushCurrent_v2"},
-	cuCtxPopCurrent:            {"cuCtxPopCurrent", "cuCtxPopCurrent_v2"},
-	cuCtxGetDevice:             {"cuCtxGetDevice", "cuCtxGetDevice"},
-	cuCtxSynchronize:           {"cuCtxSynchronize", "cuCtxSynchronize"},
-	cuCtxGetLimit:              {"cuCtxGetLimit", "cuCtxGetLimit"},
-	cuCtxSetLimit:              {"cuCtxSetLimit", "cuCtxSetLimit"},
-	cuCtxEnablePeerAccess:      {"cuCtxEnablePeerAccess", "cuCtxEnablePeerAccess"},
-	cuCtxDisablePeerAccess:     {"cuCtxDisablePeerAccess", "cuCtxDisablePeerAccess"},
-	cuMemGetInfo:               {"cuMemGetInfo", "cuMemGetInfo_v2"},
-	cuMemAlloc:                 {"cuMemAlloc", "cuMemAlloc_v2"},
-	cuMemAllocManaged:          {"cuMemAllocManaged", "cuMemAllocManaged"},
-	cuMemFree:                  {"cuMemFree", "cuMemFree_v2"},
-	cuMemGetAddressRange:       {"cuMemGetAddressRange", "cuMemGetAddressRange_v2"},
-	cuPointerGetAttribute:      {"cuPointerGetAttribute", "cuPointerGetAttribute"},
-	cuIpcGetMemHandle:          {"cuIpcGetMemHandle", "cuIpcGetMemHandle"},
-	cuIpcOpenMemHandle:         {"cuIpcOpenMemHandle", "cuIpcOpenMemHandle_v2"},
-	cuIpcCloseMemHandle:        {"cuIpcCloseMemHandle", "cuIpcCloseMemHandle"},
-	cuMemHostAlloc:             {"cuMemHostAlloc", "cuMemHostAlloc"},
-	cuMemFreeHost:              {"cuMemFreeHost", "cuMemFreeHost"},
-	cuMemHostRegister:          {"cuMemHostRegister", "cuMemHostRegister_v2"},
-	cuMemHostUnregister:        {"cuMemHostUnregister", "cuMemHostUnregister"},
-	cuMemHostGetDevicePointer:  {"cuMemHostGetDevicePointer", "cuMemHostGetDevicePointer_v2"},
-	cuMemHostGetFlags:          {"cuMemHostGetFlags", "cuMemHostGetFlags"},
-	cuMemcpyHtoD:               {"cuMemcpyHtoD", "cuMemcpyHtoD_v2"},
-	cuMemcpyDtoH:               {"cuMemcpyDtoH", "cuMemcpyDtoH_v2"},
-	cuMemcpyDtoD:               {"cuMemcpyDtoD", "cuMemcpyDtoD_v2"},
-	cuMemcpyPeer:               {"cuMemcpyPeer", "cuMemcpyPeer"},
-	cuMemcpyHtoDAsync:          {"cuMemcpyHtoDAsync", "cuMemcpyHtoDAsync_v2"},
-	cuMemcpyDtoHAsync:          {"cuMemcpyDtoHAsync", "cuMemcpyDtoHAsync_v2"},
-	cuMemcpyDtoDAsync:          {"cuMemcpyDtoDAsync", "cuMemcpyDtoDAsync_v2"},
-	cuMemcpyPeerAsync:          {"cuMemcpyPeerAsync", "cuMemcpyPeerAsync"},
-	cuMemsetD8:                 {"cuMemsetD8", "cuMemsetD8_v2"},
-	cuMemsetD16:                {"cuMemsetD16", "cuMemsetD16_v2"},
-	cuMemsetD32:                {"cuMemsetD32", "cuMemsetD32_v2"},
-	cuMemsetD8Async:            {"cuMemsetD8Async", "cuMemsetD8Async"},
-	cuMemsetD16Async:           {"cuMemsetD16Async", "cuMemsetD16Async"},
-	cuMemsetD32Async:           {"cuMemsetD32Async", "cuMemsetD32Async"},
-	cuTensorMapEncodeTiled:     {"cuTensorMapEncodeTiled", "cuTensorMapEncodeTiled"},
-	cuStreamCreate:             {"cuStreamCreate", "cuStreamCreate"},
-	cuStreamDestroy:            {"cuStreamDestroy", "cuStreamDestroy_v2"},
-	cuStreamQuery:              {"cuStreamQuery", "cuStreamQuery"},
-	cuStreamSynchronize:        {"cuStreamSynchronize", "cuStreamSynchronize"},
-	cuStreamWaitEvent:          {"cuStreamWaitEvent", "cuStreamWaitEvent"},
-	cuEventCreate:              {"cuEventCreate", "cuEventCreate"},
-	cuEventDestroy:             {"cuEventDestroy", "cuEventDestroy_v2"},
-	cuEventRecord:              {"cuEventRecord", "cuEventRecord"},
-	cuEventQuery:               {"cuEventQuery", "cuEventQuery"},
-	cuEventSynchronize:         {"cuEventSynchronize", "cuEventSynchronize"},
-	cuEventElapsedTime:         {"cuEventElapsedTime", "cuEventElapsedTime"},
-	cuModuleLoadDataEx:         {"cuModuleLoadDataEx", "cuModuleLoadDataEx"},
-	cuModuleUnload:             {"cuModuleUnload", "cuModuleUnload"},
-	cuModuleGetFunction:        {"cuModuleGetFunction", "cuModuleGetFunction"},
-	cuModuleGetGlobal:          {"cuModuleGetGlobal", "cuModuleGetGlobal_v2"},
-	cuLinkCreate:               {"cuLinkCreate", "cuLinkCreate_v2"},
-	cuLinkAddData:              {"cuLinkAddData", "cuLinkAddData_v2"},
-	cuLinkAddFile:              {"cuLinkAddFile", "cuLinkAddFile_v2"},
-	cuLinkComplete:             {"cuLinkComplete", "cuLinkComplete"},
-	cuLinkDestroy:              {"cuLinkDestroy", "cuLinkDestroy"},
-	cuFuncGetAttribute:         {"cuFuncGetAttribute", "cuFuncGetAttribute"},
-	cuFuncGetParamInfo:         {"cuFuncGetParamInfo", "cuFuncGetParamInfo"},
-	cuFuncSetAttribute:         {"cuFuncSetAttribute", "cuFuncSetAttribute"},
-	cuFuncSetCacheConfig:       {"cuFuncSetCacheConfig", "cuFuncSetCacheConfig"},
-	cuLaunchKernel:             {"cuLaunchKernel", "cuLaunchKernel"},
-	cuLaunchCooperativeKernel:  {"cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel"},
+	cuInit:                      {"cuInit", "cuInit"},
+	cuDriverGetVersion:          {"cuDriverGetVersion", "cuDriverGetVersion"},
+	cuGetErrorName:              {"cuGetErrorName", "cuGetErrorName"},
+	cuGetErrorString:            {"cuGetErrorString", "cuGetErrorString"},
+	cuDeviceGet:                 {"cuDeviceGet", "cuDeviceGet"},
+	cuDeviceGetCount:            {"cuDeviceGetCount", "cuDeviceGetCount"},
+	cuDeviceGetName:             {"cuDeviceGetName", "cuDeviceGetName"},
+	cuDeviceGetAttribute:        {"cuDeviceGetAttribute", "cuDeviceGetAttribute"},
+	cuDeviceComputeCapability:   {"cuDeviceComputeCapability", "cuDeviceComputeCapability"},
+	cuDeviceTotalMem:            {"cuDeviceTotalMem", "cuDeviceTotalMem_v2"},
+	cuDeviceCanAccessPeer:       {"cuDeviceCanAccessPeer", "cuDeviceCanAccessPeer"},
+	cuDevicePrimaryCtxRetain:    {"cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRetain"},
+	cuDevicePrimaryCtxRelease:   {"cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxRelease_v2"},
+	cuDevicePrimaryCtxReset:     {"cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2"},
+	cuDevicePrimaryCtxSetFlags:  {"cuDevicePrimaryCtxSetFlags", "cuDevicePrimaryCtxSetFlags_v2"},
+	cuDevicePrimaryCtxGetState:  {"cuDevicePrimaryCtxGetState", "cuDevicePrimaryCtxGetState"},
+	cuCtxCreate:                 {"cuCtxCreate", "cuCtxCreate_v2"},
+	cuCtxDestroy:                {"cuCtxDestroy", "cuCtxDestroy_v2"},
+	cuCtxGetCurrent:             {"cuCtxGetCurrent", "cuCtxGetCurrent"},
+	cuCtxSetCurrent:             {"cuCtxSetCurrent", "cuCtxSetCurrent"},
+	cuCtxPushCurrent:            {"cuCtxPushCurrent", "cuCtxPushCurrent_v2"},
+	cuCtxPopCurrent:             {"cuCtxPopCurrent", "cuCtxPopCurrent_v2"},
+	cuCtxGetDevice:              {"cuCtxGetDevice", "cuCtxGetDevice"},
+	cuCtxSynchronize:            {"cuCtxSynchronize", "cuCtxSynchronize"},
+	cuCtxGetLimit:               {"cuCtxGetLimit", "cuCtxGetLimit"},
+	cuCtxSetLimit:               {"cuCtxSetLimit", "cuCtxSetLimit"},
+	cuCtxEnablePeerAccess:       {"cuCtxEnablePeerAccess", "cuCtxEnablePeerAccess"},
+	cuCtxDisablePeerAccess:      {"cuCtxDisablePeerAccess", "cuCtxDisablePeerAccess"},
+	cuMemGetInfo:                {"cuMemGetInfo", "cuMemGetInfo_v2"},
+	cuMemAlloc:                  {"cuMemAlloc", "cuMemAlloc_v2"},
+	cuMemAllocManaged:           {"cuMemAllocManaged", "cuMemAllocManaged"},
+	cuMemFree:                   {"cuMemFree", "cuMemFree_v2"},
+	cuMemGetAddressRange:        {"cuMemGetAddressRange", "cuMemGetAddressRange_v2"},
+	cuPointerGetAttribute:       {"cuPointerGetAttribute", "cuPointerGetAttribute"},
+	cuIpcGetMemHandle:           {"cuIpcGetMemHandle", "cuIpcGetMemHandle"},
+	cuIpcOpenMemHandle:          {"cuIpcOpenMemHandle", "cuIpcOpenMemHandle_v2"},
+	cuIpcCloseMemHandle:         {"cuIpcCloseMemHandle", "cuIpcCloseMemHandle"},
+	cuMemHostAlloc:              {"cuMemHostAlloc", "cuMemHostAlloc"},
+	cuMemFreeHost:               {"cuMemFreeHost", "cuMemFreeHost"},
+	cuMemHostRegister:           {"cuMemHostRegister", "cuMemHostRegister_v2"},
+	cuMemHostUnregister:         {"cuMemHostUnregister", "cuMemHostUnregister"},
+	cuMemHostGetDevicePointer:   {"cuMemHostGetDevicePointer", "cuMemHostGetDevicePointer_v2"},
+	cuMemHostGetFlags:           {"cuMemHostGetFlags", "cuMemHostGetFlags"},
+	cuMemcpyHtoD:                {"cuMemcpyHtoD", "cuMemcpyHtoD_v2"},
+	cuMemcpyDtoH:                {"cuMemcpyDtoH", "cuMemcpyDtoH_v2"},
+	cuMemcpyDtoD:                {"cuMemcpyDtoD", "cuMemcpyDtoD_v2"},
+	cuMemcpyPeer:                {"cuMemcpyPeer", "cuMemcpyPeer"},
+	cuMemcpyHtoDAsync:           {"cuMemcpyHtoDAsync", "cuMemcpyHtoDAsync_v2"},
+	cuMemcpyDtoHAsync:           {"cuMemcpyDtoHAsync", "cuMemcpyDtoHAsync_v2"},
+	cuMemcpyDtoDAsync:           {"cuMemcpyDtoDAsync", "cuMemcpyDtoDAsync_v2"},
+	cuMemcpyPeerAsync:           {"cuMemcpyPeerAsync", "cuMemcpyPeerAsync"},
+	cuMemsetD8:                  {"cuMemsetD8", "cuMemsetD8_v2"},
+	cuMemsetD16:                 {"cuMemsetD16", "cuMemsetD16_v2"},
+	cuMemsetD32:                 {"cuMemsetD32", "cuMemsetD32_v2"},
+	cuMemsetD8Async:             {"cuMemsetD8Async", "cuMemsetD8Async"},
+	cuMemsetD16Async:            {"cuMemsetD16Async", "cuMemsetD16Async"},
+	cuMemsetD32Async:            {"cuMemsetD32Async", "cuMemsetD32Async"},
+	cuTensorMapEncodeTiled:      {"cuTensorMapEncodeTiled", "cuTensorMapEncodeTiled"},
+	cuStreamCreate:              {"cuStreamCreate", "cuStreamCreate"},
+	cuStreamDestroy:             {"cuStreamDestroy", "cuStreamDestroy_v2"},
+	cuStreamQuery:               {"cuStreamQuery", "cuStreamQuery"},
+	cuStreamSynchronize:         {"cuStreamSynchronize", "cuStreamSynchronize"},
+	cuStreamWaitEvent:           {"cuStreamWaitEvent", "cuStreamWaitEvent"},
+	cuEventCreate:               {"cuEventCreate", "cuEventCreate"},
+	cuEventDestroy:              {"cuEventDestroy", "cuEventDestroy_v2"},
+	cuEventRecord:               {"cuEventRecord", "cuEventRecord"},
+	cuEventQuery:                {"cuEventQuery", "cuEventQuery"},
+	cuEventSynchronize:          {"cuEventSynchronize", "cuEventSynchronize"},
+	cuEventElapsedTime:          {"cuEventElapsedTime", "cuEventElapsedTime"},
+	cuGraphCreate:               {"cuGraphCreate", "cuGraphCreate"},
+	cuGraphDestroy:              {"cuGraphDestroy", "cuGraphDestroy"},
+	cuGraphAddKernelNode:        {"cuGraphAddKernelNode", "cuGraphAddKernelNode_v2"},
+	cuGraphAddMemsetNode:        {"cuGraphAddMemsetNode", "cuGraphAddMemsetNode"},
+	cuGraphAddMemcpyNode:        {"cuGraphAddMemcpyNode", "cuGraphAddMemcpyNode"},
+	cuGraphInstantiateWithFlags: {"cuGraphInstantiateWithFlags", "cuGraphInstantiateWithFlags"},
+	cuGraphLaunch:               {"cuGraphLaunch", "cuGraphLaunch"},
+	cuGraphExecDestroy:          {"cuGraphExecDestroy", "cuGraphExecDestroy"},
+	cuModuleLoadDataEx:          {"cuModuleLoadDataEx", "cuModuleLoadDataEx"},
+	cuModuleUnload:              {"cuModuleUnload", "cuModuleUnload"},
+	cuModuleGetFunction:         {"cuModuleGetFunction", "cuModuleGetFunction"},
+	cuModuleGetGlobal:           {"cuModuleGetGlobal", "cuModuleGetGlobal_v2"},
+	cuLinkCreate:                {"cuLinkCreate", "cuLinkCreate_v2"},
+	cuLinkAddData:               {"cuLinkAddData", "cuLinkAddData_v2"},
+	cuLinkAddFile:               {"cuLinkAddFile", "cuLinkAddFile_v2"},
+	cuLinkComplete:              {"cuLinkComplete", "cuLinkComplete"},
+	cuLinkDestroy:               {"cuLinkDestroy", "cuLinkDestroy"},
+	cuFuncGetAttribute:          {"cuFuncGetAttribute", "cuFuncGetAttribute"},
+	cuFuncGetParamInfo:          {"cuFuncGetParamInfo", "cuFuncGetParamInfo"},
+	cuFuncSetAttribute:          {"cuFuncSetAttribute", "cuFuncSetAttribute"},
+	cuFuncSetCacheConfig:        {"cuFuncSetCacheConfig", "cuFuncSetCacheConfig"},
+	cuLaunchKernel:              {"cuLaunchKernel", "cuLaunchKernel"},
+	cuLaunchCooperativeKernel:   {"cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel"},
 	cuOccupancyMaxActiveBlocksPerMultiprocessor: {"cuOccupancyMaxActiveBlocksPerMultiprocessor", "cuOccupancyMaxActiveBlocksPerMultiprocessor"},
 	cuOccupancyMaxPotentialBlockSize:            {"cuOccupancyMaxPotentialBlockSize", "cuOccupancyMaxPotentialBlockSize"},
 	cuOccupancyMaxPotentialBlockSizeWithFlags:   {"cuOccupancyMaxPotentialBlockSizeWithFlags", "cuOccupancyMaxPotentialBlockSizeWithFlags"},
@@ -204,6 +220,9 @@ const (
 	kindFunction
 	kindStream
 	kindEvent
+	kindGraph
+	kindGraphNode
+	kindGraphExec
 	kindLinkState
 	kindCount
 )
@@ -641,6 +660,53 @@ func (l *Library) EventElapsedTime(ctx driver.Context, start driver.Event, end d
 	defer runtime.UnlockOSThread()
 	r, _, _ := purego.SyscallN(l.addr[cuEventElapsedTime], uintptr(unsafe.Pointer(&milliseconds)), uintptr(start), uintptr(end))
 	return milliseconds, l.result(cuEventElapsedTime, r)
+}
+
+func (l *Library) GraphCreate(ctx driver.Context, flags int) (graph driver.Graph, err error) {
+	if err = l.enter(cuGraphCreate, ctx, uintRange.check("flags", flags)); err != nil {
+		return
+	}
+	defer runtime.UnlockOSThread()
+	r, _, _ := purego.SyscallN(l.addr[cuGraphCreate], uintptr(unsafe.Pointer(&graph)), uintptr(flags))
+	if succeeded(r) {
+		l.objects.add(&node{object: object{kindGraph, uintptr(graph)}}, object{kindContext, uintptr(ctx)})
+	}
+	return graph, l.result(cuGraphCreate, r)
+}
+
+func (l *Library) GraphDestroy(ctx driver.Context, graph driver.Graph) (err error) {
+	if err = l.enter(cuGraphDestroy, ctx, l.live(kindGraph, uintptr(graph))); err != nil {
+		return
+	}
+	defer runtime.UnlockOSThread()
+	doomed := l.objects.find(object{kindGraph, uintptr(graph)})
+	r, _, _ := purego.SyscallN(l.addr[cuGraphDestroy], uintptr(graph))
+	if succeeded(r) {
+		l.objects.remove(doomed)
+	}
+	return l.result(cuGraphDestroy, r)
+}
+
+func (l *Library) GraphLaunch(ctx driver.Context, exec driver.GraphExec, stream driver.Stream) (err error) {
+	if err = l.enter(cuGraphLaunch, ctx, l.live(kindGraphExec, uintptr(exec)), l.live(kindStream, uintptr(stream))); err != nil {
+		return
+	}
+	defer runtime.UnlockOSThread()
+	r, _, _ := purego.SyscallN(l.addr[cuGraphLaunch], uintptr(exec), uintptr(stream))
+	return l.result(cuGraphLaunch, r)
+}
+
+func (l *Library) GraphExecDestroy(ctx driver.Context, exec driver.GraphExec) (err error) {
+	if err = l.enter(cuGraphExecDestroy, ctx, l.live(kindGraphExec, uintptr(exec))); err != nil {
+		return
+	}
+	defer runtime.UnlockOSThread()
+	doomed := l.objects.find(object{kindGraphExec, uintptr(exec)})
+	r, _, _ := purego.SyscallN(l.addr[cuGraphExecDestroy], uintptr(exec))
+	if succeeded(r) {
+		l.objects.remove(doomed)
+	}
+	return l.result(cuGraphExecDestroy, r)
 }
 
 func (l *Library) ModuleUnload(ctx driver.Context, module driver.Module) (err error) {

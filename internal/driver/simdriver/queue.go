@@ -80,6 +80,9 @@ type operation func(*sim.Op) (report.Result, error)
 // submit queues an operation in a stream. It must be the request's last use of any object.
 func (r *request) submit(s *stream, name string, run operation) {
 	d, call := r.Driver, r.call
+	if d.dryRun {
+		return
+	}
 	if call.Name == "" {
 		call.Name = name
 	}

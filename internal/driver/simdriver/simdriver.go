@@ -37,6 +37,7 @@ type Driver struct {
 	call   report.Call
 	done   func(report.Result, error)
 	unseen bool
+	dryRun bool // launches, copies and fills are checked, and not queued
 }
 
 var _ driver.Driver = (*Driver)(nil)

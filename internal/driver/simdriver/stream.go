@@ -68,16 +68,15 @@ func (r *request) poll(m *mark) error {
 	return r.await(m)
 }
 
-// lastDefaultStream is CU_STREAM_PER_THREAD. Goroutines have no threads of their own, so it is
-// the default stream, like the handles below it.
-const lastDefaultStream = 2
-
 func (r *request) stream(handle driver.Stream) *stream {
 	switch {
 	case r.err != nil:
 		return nil
-	case handle <= lastDefaultStream:
+	case handle == 0, handle == driver.LegacyStream:
 		return r.ctx.streams[0]
+	case handle == driver.PerThreadStream:
+		_ = r.fail(driver.CUDA_ERROR_INVALID_HANDLE, "%w", driver.ErrPerThreadStream)
+		return nil
 	}
 	return find[stream](r, handle, "stream")
 }
@@ -88,14 +87,18 @@ func (d *Driver) StreamCreate(ctx driver.Context, flags driver.StreamFlags) (dri
 	if !r.require(flags.Named(), "unknown flags %v", flags) {
 		return 0, r.err
 	}
+	return r.newStream(flags), nil
+}
+
+func (r *request) newStream(flags driver.StreamFlags) driver.Stream {
 	s := &stream{ctx: r.ctx, blocking: flags != driver.CU_STREAM_NON_BLOCKING}
 	if s.blocking {
-		s.order = d.engine.NewStream(r.ctx.streams[0].order)
+		s.order = r.engine.NewStream(r.ctx.streams[0].order)
 	} else {
-		s.order = d.engine.NewFreeStream()
+		s.order = r.engine.NewFreeStream()
 	}
 	r.ctx.streams = append(r.ctx.streams, s)
-	return driver.Stream(r.own(s)), nil
+	return driver.Stream(r.own(s))
 }
 
 func (d *Driver) StreamDestroy(ctx driver.Context, handle driver.Stream) error {

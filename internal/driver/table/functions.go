@@ -1,6 +1,7 @@
 package table
 
 const (
+	addNodeC   = "CUgraphNode *, CUgraph, const CUgraphNode *, size_t, "
 	jitC       = "unsigned int, CUjit_option *, void **"
 	occupancyC = "int *, int *, CUfunction, CUoccupancyB2DSize, size_t, int"
 	tensorMapC = "CUtensorMap *, CUtensorMapDataType, cuuint32_t, void *, const cuuint64_t *, const cuuint64_t *, " +
@@ -98,6 +99,28 @@ var Functions = []Function{
 	{"EventQuery", "", 2000, InContext, "event Event", "", "fails with CUDA_ERROR_NOT_READY until the work before the event is done."},
 	{"EventSynchronize", "", 2000, InContext | Blocks, "event Event", "", "waits for the work before an event."},
 	{"EventElapsedTime", "", 2000, InContext, "out milliseconds float32, start Event, end Event", "", "returns the time between two events that have happened."},
+
+	// Graphs.
+	{"GraphCreate", "", 10000, InContext, "out graph Graph, flags uint", "",
+		"makes an empty graph. The flags must be 0."},
+	{"GraphDestroy", "", 10000, InContext | Destroys, "graph Graph", "", "destroys a graph and its nodes."},
+	{"GraphAddKernelNode", "_v2", 12000, InContext | OwnNative | OwnPublic,
+		"out node GraphNode, graph Graph, after nodes, f Function, grid dims, block dims, sharedBytes uint, params data",
+		addNodeC + "const CUDA_KERNEL_NODE_PARAMS_v2 *", "adds a launch that waits for the given nodes."},
+	{"GraphAddMemsetNode", "", 10000, InContext | OwnNative,
+		"out node GraphNode, graph Graph, after nodes, dst DevicePtr, value uint32, elementSize uint, n size",
+		addNodeC + "const CUDA_MEMSET_NODE_PARAMS_v1 *, CUcontext",
+		"adds the setting of n elements of 1, 2 or 4 bytes, which waits for the given nodes."},
+	{"GraphAddMemcpyNode", "", 10000, InContext | OwnNative,
+		"out node GraphNode, graph Graph, after nodes, dst DevicePtr, src DevicePtr, bytes size",
+		addNodeC + "const CUDA_MEMCPY3D_v2 *, CUcontext", "adds a copy of device memory that waits for the given nodes."},
+	{"GraphInstantiateWithFlags", "", 11040, InContext | OwnNative | Blocks, "out exec GraphExec, graph Graph, flags size",
+		"CUgraphExec *, CUgraph, unsigned long long",
+		"readies a graph for launching. Later changes to the graph do not reach the result."},
+	{"GraphLaunch", "", 10000, InContext | Queues, "exec GraphExec, stream Stream", "",
+		"queues all the work of a graph, after its earlier launches."},
+	{"GraphExecDestroy", "", 10000, InContext | Destroys | Revokes, "exec GraphExec", "",
+		"destroys a graph that was readied, once its launches have ended."},
 
 	// Modules and links.
 	{"ModuleLoadDataEx", "", 2010, InContext | OwnNative | OwnPublic | Blocks, "out module Module, out log log, image data, options options", "CUmodule *, const void *, " + jitC, "loads PTX, a cubin or a fatbin."},

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpurepl/gpurepl/internal/testkit/cudatest"
 	"github.com/gpurepl/gpurepl/internal/toolkit"
 )
 
@@ -17,15 +18,15 @@ import (
 func includeDir(t *testing.T) string {
 	path, err := toolkit.Header("cudaProfilerTypedefs.h")
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	dir := filepath.Dir(path)
 	if _, err := os.Stat(filepath.Join(dir, "cudaProfiler.h")); err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	version := regexp.MustCompile(`#define CUDA_VERSION (\d+)`).FindStringSubmatch(read(t, dir, "cuda.h"))
 	if n, _ := strconv.Atoi(version[1]); n < 13000 {
-		t.Skipf("the headers are of CUDA %d, older than the table", n)
+		cudatest.MissingTool(t, fmt.Errorf("the headers are of CUDA %d, older than the table", n))
 	}
 	return dir
 }
@@ -47,7 +48,7 @@ func TestAgainstHeaders(t *testing.T) {
 	dir := includeDir(t)
 	cc, err := exec.LookPath("cc")
 	if err != nil {
-		t.Skip(err)
+		cudatest.MissingTool(t, err)
 	}
 	var c strings.Builder
 	check := func(what, format string, args ...any) {

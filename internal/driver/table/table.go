@@ -68,6 +68,9 @@ var Handles = []Handle{
 	{"Function", "uintptr", "CUfunction", "a kernel of a module", true},
 	{"Stream", "uintptr", "CUstream", "a queue of device work. Zero is the default stream", true},
 	{"Event", "uintptr", "CUevent", "a marker in a stream", true},
+	{"Graph", "uintptr", "CUgraph", "a description of work and of what must precede what", true},
+	{"GraphNode", "uintptr", "CUgraphNode", "a launch, a fill or a copy in a graph", true},
+	{"GraphExec", "uintptr", "CUgraphExec", "a graph that is ready to be launched", true},
 	{"LinkState", "uintptr", "CUlinkState", "a link in progress", true},
 	{"IpcMemHandle", "[64]byte", "CUipcMemHandle", "the name of an allocation for another process", false},
 	{"TensorMap", "[128]byte", "CUtensorMap", "a tensor and the box in which kernels copy it", false},
@@ -95,6 +98,7 @@ var Scalars = map[string]Scalar{
 	"ints":    {"[]int", ""},
 	"data":    {"[]byte", ""}, // the callee keeps nothing of it
 	"host":    {"[]byte", ""}, // host memory whose address matters
+	"nodes":   {"[]GraphNode", ""},
 	"options": {"JITOptions", ""},
 	"log":     {"JITLog", ""},
 }
@@ -159,8 +163,8 @@ func (p Param) Go(prefix string) string {
 	if s, ok := Scalars[name]; ok {
 		name = s.Go
 	}
-	if name[0] >= 'A' && name[0] <= 'Z' {
-		return prefix + name
+	if elem := strings.TrimPrefix(name, "[]"); elem[0] >= 'A' && elem[0] <= 'Z' {
+		return strings.TrimSuffix(name, elem) + prefix + elem
 	}
 	return name
 }

@@ -167,6 +167,20 @@ func (m *message) getList() []int {
 	return list
 }
 
+func (m *message) putNodes(nodes []driver.GraphNode) {
+	m.putInts(len(nodes))
+	for _, node := range nodes {
+		m.putWord(uint64(node))
+	}
+}
+
+func (m *message) getNodes() (nodes []driver.GraphNode) {
+	for range m.getInt() {
+		nodes = append(nodes, driver.GraphNode(m.getWord()))
+	}
+	return nodes
+}
+
 func (m *message) putExtent(e extent) { m.putInts(e.start, e.size) }
 func (m *message) getExtent() extent  { return extent{m.getInt(), m.getInt()} }
 

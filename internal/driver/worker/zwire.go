@@ -73,6 +73,14 @@ const (
 	opEventQuery
 	opEventSynchronize
 	opEventElapsedTime
+	opGraphCreate
+	opGraphDestroy
+	opGraphAddKernelNode
+	opGraphAddMemsetNode
+	opGraphAddMemcpyNode
+	opGraphInstantiateWithFlags
+	opGraphLaunch
+	opGraphExecDestroy
 	opModuleLoadDataEx
 	opModuleUnload
 	opModuleGetFunction
@@ -97,84 +105,92 @@ const (
 )
 
 var ops = [opCount]opInfo{
-	opInit:                     {name: "cuInit", blocks: false, revokes: false, settles: false},
-	opDriverGetVersion:         {name: "cuDriverGetVersion", blocks: false, revokes: false, settles: false},
-	opGetErrorName:             {name: "cuGetErrorName", blocks: false, revokes: false, settles: false},
-	opGetErrorString:           {name: "cuGetErrorString", blocks: false, revokes: false, settles: false},
-	opDeviceGet:                {name: "cuDeviceGet", blocks: false, revokes: false, settles: false},
-	opDeviceGetCount:           {name: "cuDeviceGetCount", blocks: false, revokes: false, settles: false},
-	opDeviceGetName:            {name: "cuDeviceGetName", blocks: false, revokes: false, settles: false},
-	opDeviceGetAttribute:       {name: "cuDeviceGetAttribute", blocks: false, revokes: false, settles: false},
-	opDeviceComputeCapability:  {name: "cuDeviceComputeCapability", blocks: false, revokes: false, settles: false},
-	opDeviceTotalMem:           {name: "cuDeviceTotalMem", blocks: false, revokes: false, settles: false},
-	opDeviceCanAccessPeer:      {name: "cuDeviceCanAccessPeer", blocks: false, revokes: false, settles: false},
-	opDevicePrimaryCtxRetain:   {name: "cuDevicePrimaryCtxRetain", blocks: false, revokes: false, settles: false},
-	opDevicePrimaryCtxRelease:  {name: "cuDevicePrimaryCtxRelease", blocks: true, revokes: true, settles: false},
-	opDevicePrimaryCtxReset:    {name: "cuDevicePrimaryCtxReset", blocks: true, revokes: true, settles: false},
-	opDevicePrimaryCtxSetFlags: {name: "cuDevicePrimaryCtxSetFlags", blocks: false, revokes: false, settles: false},
-	opDevicePrimaryCtxGetState: {name: "cuDevicePrimaryCtxGetState", blocks: false, revokes: false, settles: false},
-	opCtxCreate:                {name: "cuCtxCreate", blocks: false, revokes: false, settles: false},
-	opCtxDestroy:               {name: "cuCtxDestroy", blocks: true, revokes: true, settles: false},
-	opCtxGetDevice:             {name: "cuCtxGetDevice", blocks: false, revokes: false, settles: false},
-	opCtxSynchronize:           {name: "cuCtxSynchronize", blocks: true, revokes: false, settles: true},
-	opCtxGetLimit:              {name: "cuCtxGetLimit", blocks: false, revokes: false, settles: false},
-	opCtxSetLimit:              {name: "cuCtxSetLimit", blocks: true, revokes: true, settles: false},
-	opCtxEnablePeerAccess:      {name: "cuCtxEnablePeerAccess", blocks: false, revokes: false, settles: false},
-	opCtxDisablePeerAccess:     {name: "cuCtxDisablePeerAccess", blocks: true, revokes: false, settles: true},
-	opMemGetInfo:               {name: "cuMemGetInfo", blocks: false, revokes: false, settles: false},
-	opMemAlloc:                 {name: "cuMemAlloc", blocks: false, revokes: false, settles: false},
-	opMemAllocManaged:          {name: "cuMemAllocManaged", blocks: false, revokes: false, settles: false},
-	opMemFree:                  {name: "cuMemFree", blocks: true, revokes: true, settles: false},
-	opMemGetAddressRange:       {name: "cuMemGetAddressRange", blocks: false, revokes: false, settles: false},
-	opPointerGetAttribute:      {name: "cuPointerGetAttribute", blocks: false, revokes: false, settles: false},
-	opIpcGetMemHandle:          {name: "cuIpcGetMemHandle", blocks: false, revokes: false, settles: false},
-	opIpcOpenMemHandle:         {name: "cuIpcOpenMemHandle", blocks: false, revokes: false, settles: false},
-	opIpcCloseMemHandle:        {name: "cuIpcCloseMemHandle", blocks: true, revokes: true, settles: false},
-	opMemHostRegister:          {name: "cuMemHostRegister", blocks: false, revokes: false, settles: false},
-	opMemHostUnregister:        {name: "cuMemHostUnregister", blocks: true, revokes: true, settles: false},
-	opMemHostGetDevicePointer:  {name: "cuMemHostGetDevicePointer", blocks: false, revokes: false, settles: false},
-	opMemHostGetFlags:          {name: "cuMemHostGetFlags", blocks: false, revokes: false, settles: false},
-	opMemcpyHtoD:               {name: "cuMemcpyHtoD", blocks: true, revokes: false, settles: true},
-	opMemcpyDtoH:               {name: "cuMemcpyDtoH", blocks: true, revokes: false, settles: true},
-	opMemcpyDtoD:               {name: "cuMemcpyDtoD", blocks: false, revokes: false, settles: false},
-	opMemcpyPeer:               {name: "cuMemcpyPeer", blocks: true, revokes: false, settles: true},
-	opMemcpyHtoDAsync:          {name: "cuMemcpyHtoDAsync", blocks: false, revokes: false, settles: false},
-	opMemcpyDtoHAsync:          {name: "cuMemcpyDtoHAsync", blocks: false, revokes: false, settles: false},
-	opMemcpyDtoDAsync:          {name: "cuMemcpyDtoDAsync", blocks: false, revokes: false, settles: false},
-	opMemcpyPeerAsync:          {name: "cuMemcpyPeerAsync", blocks: false, revokes: false, settles: false},
-	opMemsetD8:                 {name: "cuMemsetD8", blocks: false, revokes: false, settles: false},
-	opMemsetD16:                {name: "cuMemsetD16", blocks: false, revokes: false, settles: false},
-	opMemsetD32:                {name: "cuMemsetD32", blocks: false, revokes: false, settles: false},
-	opMemsetD8Async:            {name: "cuMemsetD8Async", blocks: false, revokes: false, settles: false},
-	opMemsetD16Async:           {name: "cuMemsetD16Async", blocks: false, revokes: false, settles: false},
-	opMemsetD32Async:           {name: "cuMemsetD32Async", blocks: false, revokes: false, settles: false},
-	opTensorMapEncodeTiled:     {name: "cuTensorMapEncodeTiled", blocks: false, revokes: false, settles: false},
-	opStreamCreate:             {name: "cuStreamCreate", blocks: false, revokes: false, settles: false},
-	opStreamDestroy:            {name: "cuStreamDestroy", blocks: false, revokes: true, settles: false},
-	opStreamQuery:              {name: "cuStreamQuery", blocks: false, revokes: false, settles: false},
-	opStreamSynchronize:        {name: "cuStreamSynchronize", blocks: true, revokes: false, settles: true},
-	opStreamWaitEvent:          {name: "cuStreamWaitEvent", blocks: false, revokes: false, settles: false},
-	opEventCreate:              {name: "cuEventCreate", blocks: false, revokes: false, settles: false},
-	opEventDestroy:             {name: "cuEventDestroy", blocks: false, revokes: true, settles: false},
-	opEventRecord:              {name: "cuEventRecord", blocks: false, revokes: false, settles: false},
-	opEventQuery:               {name: "cuEventQuery", blocks: false, revokes: false, settles: false},
-	opEventSynchronize:         {name: "cuEventSynchronize", blocks: true, revokes: false, settles: true},
-	opEventElapsedTime:         {name: "cuEventElapsedTime", blocks: false, revokes: false, settles: false},
-	opModuleLoadDataEx:         {name: "cuModuleLoadDataEx", blocks: true, revokes: false, settles: false},
-	opModuleUnload:             {name: "cuModuleUnload", blocks: true, revokes: true, settles: false},
-	opModuleGetFunction:        {name: "cuModuleGetFunction", blocks: true, revokes: false, settles: false},
-	opModuleGetGlobal:          {name: "cuModuleGetGlobal", blocks: false, revokes: false, settles: false},
-	opLinkCreate:               {name: "cuLinkCreate", blocks: true, revokes: false, settles: false},
-	opLinkAddData:              {name: "cuLinkAddData", blocks: true, revokes: false, settles: false},
-	opLinkAddFile:              {name: "cuLinkAddFile", blocks: true, revokes: false, settles: false},
-	opLinkComplete:             {name: "cuLinkComplete", blocks: true, revokes: false, settles: false},
-	opLinkDestroy:              {name: "cuLinkDestroy", blocks: true, revokes: false, settles: true},
-	opFuncGetAttribute:         {name: "cuFuncGetAttribute", blocks: false, revokes: false, settles: false},
-	opFuncGetParamInfo:         {name: "cuFuncGetParamInfo", blocks: false, revokes: false, settles: false},
-	opFuncSetAttribute:         {name: "cuFuncSetAttribute", blocks: false, revokes: true, settles: false},
-	opFuncSetCacheConfig:       {name: "cuFuncSetCacheConfig", blocks: false, revokes: false, settles: false},
-	opLaunchKernel:             {name: "cuLaunchKernel", blocks: false, revokes: false, settles: false},
-	opLaunchCooperativeKernel:  {name: "cuLaunchCooperativeKernel", blocks: false, revokes: false, settles: false},
+	opInit:                      {name: "cuInit", blocks: false, revokes: false, settles: false},
+	opDriverGetVersion:          {name: "cuDriverGetVersion", blocks: false, revokes: false, settles: false},
+	opGetErrorName:              {name: "cuGetErrorName", blocks: false, revokes: false, settles: false},
+	opGetErrorString:            {name: "cuGetErrorString", blocks: false, revokes: false, settles: false},
+	opDeviceGet:                 {name: "cuDeviceGet", blocks: false, revokes: false, settles: false},
+	opDeviceGetCount:            {name: "cuDeviceGetCount", blocks: false, revokes: false, settles: false},
+	opDeviceGetName:             {name: "cuDeviceGetName", blocks: false, revokes: false, settles: false},
+	opDeviceGetAttribute:        {name: "cuDeviceGetAttribute", blocks: false, revokes: false, settles: false},
+	opDeviceComputeCapability:   {name: "cuDeviceComputeCapability", blocks: false, revokes: false, settles: false},
+	opDeviceTotalMem:            {name: "cuDeviceTotalMem", blocks: false, revokes: false, settles: false},
+	opDeviceCanAccessPeer:       {name: "cuDeviceCanAccessPeer", blocks: false, revokes: false, settles: false},
+	opDevicePrimaryCtxRetain:    {name: "cuDevicePrimaryCtxRetain", blocks: false, revokes: false, settles: false},
+	opDevicePrimaryCtxRelease:   {name: "cuDevicePrimaryCtxRelease", blocks: true, revokes: true, settles: false},
+	opDevicePrimaryCtxReset:     {name: "cuDevicePrimaryCtxReset", blocks: true, revokes: true, settles: false},
+	opDevicePrimaryCtxSetFlags:  {name: "cuDevicePrimaryCtxSetFlags", blocks: false, revokes: false, settles: false},
+	opDevicePrimaryCtxGetState:  {name: "cuDevicePrimaryCtxGetState", blocks: false, revokes: false, settles: false},
+	opCtxCreate:                 {name: "cuCtxCreate", blocks: false, revokes: false, settles: false},
+	opCtxDestroy:                {name: "cuCtxDestroy", blocks: true, revokes: true, settles: false},
+	opCtxGetDevice:              {name: "cuCtxGetDevice", blocks: false, revokes: false, settles: false},
+	opCtxSynchronize:            {name: "cuCtxSynchronize", blocks: true, revokes: false, settles: true},
+	opCtxGetLimit:               {name: "cuCtxGetLimit", blocks: false, revokes: false, settles: false},
+	opCtxSetLimit:               {name: "cuCtxSetLimit", blocks: true, revokes: true, settles: false},
+	opCtxEnablePeerAccess:       {name: "cuCtxEnablePeerAccess", blocks: false, revokes: false, settles: false},
+	opCtxDisablePeerAccess:      {name: "cuCtxDisablePeerAccess", blocks: true, revokes: false, settles: true},
+	opMemGetInfo:                {name: "cuMemGetInfo", blocks: false, revokes: false, settles: false},
+	opMemAlloc:                  {name: "cuMemAlloc", blocks: false, revokes: false, settles: false},
+	opMemAllocManaged:           {name: "cuMemAllocManaged", blocks: false, revokes: false, settles: false},
+	opMemFree:                   {name: "cuMemFree", blocks: true, revokes: true, settles: false},
+	opMemGetAddressRange:        {name: "cuMemGetAddressRange", blocks: false, revokes: false, settles: false},
+	opPointerGetAttribute:       {name: "cuPointerGetAttribute", blocks: false, revokes: false, settles: false},
+	opIpcGetMemHandle:           {name: "cuIpcGetMemHandle", blocks: false, revokes: false, settles: false},
+	opIpcOpenMemHandle:          {name: "cuIpcOpenMemHandle", blocks: false, revokes: false, settles: false},
+	opIpcCloseMemHandle:         {name: "cuIpcCloseMemHandle", blocks: true, revokes: true, settles: false},
+	opMemHostRegister:           {name: "cuMemHostRegister", blocks: false, revokes: false, settles: false},
+	opMemHostUnregister:         {name: "cuMemHostUnregister", blocks: true, revokes: true, settles: false},
+	opMemHostGetDevicePointer:   {name: "cuMemHostGetDevicePointer", blocks: false, revokes: false, settles: false},
+	opMemHostGetFlags:           {name: "cuMemHostGetFlags", blocks: false, revokes: false, settles: false},
+	opMemcpyHtoD:                {name: "cuMemcpyHtoD", blocks: true, revokes: false, settles: true},
+	opMemcpyDtoH:                {name: "cuMemcpyDtoH", blocks: true, revokes: false, settles: true},
+	opMemcpyDtoD:                {name: "cuMemcpyDtoD", blocks: false, revokes: false, settles: false},
+	opMemcpyPeer:                {name: "cuMemcpyPeer", blocks: true, revokes: false, settles: true},
+	opMemcpyHtoDAsync:           {name: "cuMemcpyHtoDAsync", blocks: false, revokes: false, settles: false},
+	opMemcpyDtoHAsync:           {name: "cuMemcpyDtoHAsync", blocks: false, revokes: false, settles: false},
+	opMemcpyDtoDAsync:           {name: "cuMemcpyDtoDAsync", blocks: false, revokes: false, settles: false},
+	opMemcpyPeerAsync:           {name: "cuMemcpyPeerAsync", blocks: false, revokes: false, settles: false},
+	opMemsetD8:                  {name: "cuMemsetD8", blocks: false, revokes: false, settles: false},
+	opMemsetD16:                 {name: "cuMemsetD16", blocks: false, revokes: false, settles: false},
+	opMemsetD32:                 {name: "cuMemsetD32", blocks: false, revokes: false, settles: false},
+	opMemsetD8Async:             {name: "cuMemsetD8Async", blocks: false, revokes: false, settles: false},
+	opMemsetD16Async:            {name: "cuMemsetD16Async", blocks: false, revokes: false, settles: false},
+	opMemsetD32Async:            {name: "cuMemsetD32Async", blocks: false, revokes: false, settles: false},
+	opTensorMapEncodeTiled:      {name: "cuTensorMapEncodeTiled", blocks: false, revokes: false, settles: false},
+	opStreamCreate:              {name: "cuStreamCreate", blocks: false, revokes: false, settles: false},
+	opStreamDestroy:             {name: "cuStreamDestroy", blocks: false, revokes: true, settles: false},
+	opStreamQuery:               {name: "cuStreamQuery", blocks: false, revokes: false, settles: false},
+	opStreamSynchronize:         {name: "cuStreamSynchronize", blocks: true, revokes: false, settles: true},
+	opStreamWaitEvent:           {name: "cuStreamWaitEvent", blocks: false, revokes: false, settles: false},
+	opEventCreate:               {name: "cuEventCreate", blocks: false, revokes: false, settles: false},
+	opEventDestroy:              {name: "cuEventDestroy", blocks: false, revokes: true, settles: false},
+	opEventRecord:               {name: "cuEventRecord", blocks: false, revokes: false, settles: false},
+	opEventQuery:                {name: "cuEventQuery", blocks: false, revokes: false, settles: false},
+	opEventSynchronize:          {name: "cuEventSynchronize", blocks: true, revokes: false, settles: true},
+	opEventElapsedTime:          {name: "cuEventElapsedTime", blocks: false, revokes: false, settles: false},
+	opGraphCreate:               {name: "cuGraphCreate", blocks: false, revokes: false, settles: false},
+	opGraphDestroy:              {name: "cuGraphDestroy", blocks: false, revokes: false, settles: false},
+	opGraphAddKernelNode:        {name: "cuGraphAddKernelNode", blocks: false, revokes: false, settles: false},
+	opGraphAddMemsetNode:        {name: "cuGraphAddMemsetNode", blocks: false, revokes: false, settles: false},
+	opGraphAddMemcpyNode:        {name: "cuGraphAddMemcpyNode", blocks: false, revokes: false, settles: false},
+	opGraphInstantiateWithFlags: {name: "cuGraphInstantiateWithFlags", blocks: true, revokes: false, settles: false},
+	opGraphLaunch:               {name: "cuGraphLaunch", blocks: false, revokes: false, settles: false},
+	opGraphExecDestroy:          {name: "cuGraphExecDestroy", blocks: false, revokes: true, settles: false},
+	opModuleLoadDataEx:          {name: "cuModuleLoadDataEx", blocks: true, revokes: false, settles: false},
+	opModuleUnload:              {name: "cuModuleUnload", blocks: true, revokes: true, settles: false},
+	opModuleGetFunction:         {name: "cuModuleGetFunction", blocks: true, revokes: false, settles: false},
+	opModuleGetGlobal:           {name: "cuModuleGetGlobal", blocks: false, revokes: false, settles: false},
+	opLinkCreate:                {name: "cuLinkCreate", blocks: true, revokes: false, settles: false},
+	opLinkAddData:               {name: "cuLinkAddData", blocks: true, revokes: false, settles: false},
+	opLinkAddFile:               {name: "cuLinkAddFile", blocks: true, revokes: false, settles: false},
+	opLinkComplete:              {name: "cuLinkComplete", blocks: true, revokes: false, settles: false},
+	opLinkDestroy:               {name: "cuLinkDestroy", blocks: true, revokes: false, settles: true},
+	opFuncGetAttribute:          {name: "cuFuncGetAttribute", blocks: false, revokes: false, settles: false},
+	opFuncGetParamInfo:          {name: "cuFuncGetParamInfo", blocks: false, revokes: false, settles: false},
+	opFuncSetAttribute:          {name: "cuFuncSetAttribute", blocks: false, revokes: true, settles: false},
+	opFuncSetCacheConfig:        {name: "cuFuncSetCacheConfig", blocks: false, revokes: false, settles: false},
+	opLaunchKernel:              {name: "cuLaunchKernel", blocks: false, revokes: false, settles: false},
+	opLaunchCooperativeKernel:   {name: "cuLaunchCooperativeKernel", blocks: false, revokes: false, settles: false},
 	opOccupancyMaxActiveBlocksPerMultiprocessor: {name: "cuOccupancyMaxActiveBlocksPerMultiprocessor", blocks: false, revokes: false, settles: false},
 	opOccupancyMaxPotentialBlockSize:            {name: "cuOccupancyMaxPotentialBlockSize", blocks: false, revokes: false, settles: false},
 	opOccupancyMaxPotentialBlockSizeWithFlags:   {name: "cuOccupancyMaxPotentialBlockSizeWithFlags", blocks: false, revokes: false, settles: false},
@@ -804,6 +820,99 @@ func (s stub) EventElapsedTime(ctx driver.Context, start driver.Event, end drive
 	return
 }
 
+func (s stub) GraphCreate(ctx driver.Context, flags int) (graph driver.Graph, err error) {
+	m := s.request(opGraphCreate)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(flags))
+	err = s.call(m)
+	graph = driver.Graph(m.getWord())
+	return
+}
+
+func (s stub) GraphDestroy(ctx driver.Context, graph driver.Graph) (err error) {
+	m := s.request(opGraphDestroy)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(graph))
+	err = s.call(m)
+	return
+}
+
+func (s stub) GraphAddKernelNode(ctx driver.Context, graph driver.Graph, after []driver.GraphNode, f driver.Function, grid [3]int, block [3]int, sharedBytes int, params []byte) (node driver.GraphNode, err error) {
+	m := s.request(opGraphAddKernelNode)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(graph))
+	m.putNodes(after)
+	m.putWord(uint64(f))
+	m.putDims(grid)
+	m.putDims(block)
+	m.putWord(uint64(sharedBytes))
+	m.putBytes(params)
+	err = s.call(m)
+	node = driver.GraphNode(m.getWord())
+	return
+}
+
+func (s stub) GraphAddMemsetNode(ctx driver.Context, graph driver.Graph, after []driver.GraphNode, dst driver.DevicePtr, value uint32, elementSize int, n int) (node driver.GraphNode, err error) {
+	m := s.request(opGraphAddMemsetNode)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(graph))
+	m.putNodes(after)
+	m.putWord(uint64(dst))
+	m.putWord(uint64(value))
+	m.putWord(uint64(elementSize))
+	m.putWord(uint64(n))
+	err = s.call(m)
+	node = driver.GraphNode(m.getWord())
+	return
+}
+
+func (s stub) GraphAddMemcpyNode(ctx driver.Context, graph driver.Graph, after []driver.GraphNode, dst driver.DevicePtr, src driver.DevicePtr, bytes int) (node driver.GraphNode, err error) {
+	m := s.request(opGraphAddMemcpyNode)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(graph))
+	m.putNodes(after)
+	m.putWord(uint64(dst))
+	m.putWord(uint64(src))
+	m.putWord(uint64(bytes))
+	err = s.call(m)
+	node = driver.GraphNode(m.getWord())
+	return
+}
+
+func (s stub) GraphInstantiateWithFlags(ctx driver.Context, graph driver.Graph, flags int) (exec driver.GraphExec, err error) {
+	m := s.request(opGraphInstantiateWithFlags)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(graph))
+	m.putWord(uint64(flags))
+	err = s.call(m)
+	exec = driver.GraphExec(m.getWord())
+	return
+}
+
+func (s stub) GraphLaunch(ctx driver.Context, exec driver.GraphExec, stream driver.Stream) (err error) {
+	m := s.request(opGraphLaunch)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(exec))
+	m.putWord(uint64(stream))
+	return s.queue(m, &shape{uint64(opGraphLaunch), uint64(ctx), uint64(exec), uint64(stream)})
+}
+
+func (s stub) GraphExecDestroy(ctx driver.Context, exec driver.GraphExec) (err error) {
+	m := s.request(opGraphExecDestroy)
+	defer m.recycle()
+	m.putWord(uint64(ctx))
+	m.putWord(uint64(exec))
+	err = s.call(m)
+	return
+}
+
 func (s stub) ModuleLoadDataEx(ctx driver.Context, image []byte, options driver.JITOptions) (module driver.Module, log driver.JITLog, err error) {
 	m := s.request(opModuleLoadDataEx)
 	defer m.recycle()
@@ -1221,6 +1330,32 @@ func dispatch(d driver.Driver, o op, request, reply *message) error {
 		milliseconds, err := d.EventElapsedTime(driver.Context(request.getWord()), driver.Event(request.getWord()), driver.Event(request.getWord()))
 		reply.putFloat(milliseconds)
 		return err
+	case opGraphCreate:
+		graph, err := d.GraphCreate(driver.Context(request.getWord()), int(request.getWord()))
+		reply.putWord(uint64(graph))
+		return err
+	case opGraphDestroy:
+		return d.GraphDestroy(driver.Context(request.getWord()), driver.Graph(request.getWord()))
+	case opGraphAddKernelNode:
+		node, err := d.GraphAddKernelNode(driver.Context(request.getWord()), driver.Graph(request.getWord()), request.getNodes(), driver.Function(request.getWord()), request.getDims(), request.getDims(), int(request.getWord()), request.getBytes())
+		reply.putWord(uint64(node))
+		return err
+	case opGraphAddMemsetNode:
+		node, err := d.GraphAddMemsetNode(driver.Context(request.getWord()), driver.Graph(request.getWord()), request.getNodes(), driver.DevicePtr(request.getWord()), uint32(request.getWord()), int(request.getWord()), int(request.getWord()))
+		reply.putWord(uint64(node))
+		return err
+	case opGraphAddMemcpyNode:
+		node, err := d.GraphAddMemcpyNode(driver.Context(request.getWord()), driver.Graph(request.getWord()), request.getNodes(), driver.DevicePtr(request.getWord()), driver.DevicePtr(request.getWord()), int(request.getWord()))
+		reply.putWord(uint64(node))
+		return err
+	case opGraphInstantiateWithFlags:
+		exec, err := d.GraphInstantiateWithFlags(driver.Context(request.getWord()), driver.Graph(request.getWord()), int(request.getWord()))
+		reply.putWord(uint64(exec))
+		return err
+	case opGraphLaunch:
+		return d.GraphLaunch(driver.Context(request.getWord()), driver.GraphExec(request.getWord()), driver.Stream(request.getWord()))
+	case opGraphExecDestroy:
+		return d.GraphExecDestroy(driver.Context(request.getWord()), driver.GraphExec(request.getWord()))
 	case opModuleLoadDataEx:
 		module, log, err := d.ModuleLoadDataEx(driver.Context(request.getWord()), request.getBytes(), request.getOptions())
 		reply.putWord(uint64(module))

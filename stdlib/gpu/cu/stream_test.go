@@ -67,3 +67,18 @@ func TestAWaitHoldsUpNoOtherGoroutine(t *testing.T) {
 		r.ok(<-done)
 	})
 }
+
+func TestPerThreadStreamIsRefused(t *testing.T) {
+	each(t, func(r rig) {
+		const legacy, perThread = Stream(1), Stream(2)
+		f, p, e := kernel("add"), r.upload(1), must(EventCreate(CU_EVENT_DEFAULT))
+		for _, err := range []error{
+			add(f, perThread, p, 1, 1), MemsetD32Async(p, 0, 1, perThread), StreamSynchronize(perThread),
+			MemcpyDtoHAsync(make([]byte, 4), p, perThread), EventRecord(e, perThread), StreamWaitEvent(perThread, e, 0),
+		} {
+			r.fails(err, CUDA_ERROR_INVALID_HANDLE, "CU_STREAM_PER_THREAD")
+		}
+		r.ok(add(f, legacy, p, 1, 1))
+		r.holds(p, 2)
+	})
+}

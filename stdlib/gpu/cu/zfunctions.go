@@ -838,6 +838,101 @@ func (b binding) EventElapsedTime(start Event, end Event) (milliseconds float32,
 	return millisecondsOut, err
 }
 
+// GraphCreate makes an empty graph. The flags must be 0.
+func GraphCreate(flags int) (graph Graph, err error) {
+	return process.GraphCreate(flags)
+}
+
+func (b binding) GraphCreate(flags int) (graph Graph, err error) {
+	d, current, err := b.target("cuGraphCreate")
+	if err != nil {
+		return
+	}
+	graphOut, err := d.GraphCreate(current, flags)
+	return Graph(graphOut), err
+}
+
+// GraphDestroy destroys a graph and its nodes.
+func GraphDestroy(graph Graph) (err error) {
+	return process.GraphDestroy(graph)
+}
+
+func (b binding) GraphDestroy(graph Graph) (err error) {
+	d, current, err := b.target("cuGraphDestroy")
+	if err != nil {
+		return
+	}
+	return d.GraphDestroy(current, driver.Graph(graph))
+}
+
+// GraphAddMemsetNode adds the setting of n elements of 1, 2 or 4 bytes, which waits for the given nodes.
+func GraphAddMemsetNode(graph Graph, after []GraphNode, dst DevicePtr, value uint32, elementSize int, n int) (node GraphNode, err error) {
+	return process.GraphAddMemsetNode(graph, after, dst, value, elementSize, n)
+}
+
+func (b binding) GraphAddMemsetNode(graph Graph, after []GraphNode, dst DevicePtr, value uint32, elementSize int, n int) (node GraphNode, err error) {
+	d, current, err := b.target("cuGraphAddMemsetNode")
+	if err != nil {
+		return
+	}
+	nodeOut, err := d.GraphAddMemsetNode(current, driver.Graph(graph), driverNodes(after), driver.DevicePtr(dst), value, elementSize, n)
+	return GraphNode(nodeOut), err
+}
+
+// GraphAddMemcpyNode adds a copy of device memory that waits for the given nodes.
+func GraphAddMemcpyNode(graph Graph, after []GraphNode, dst DevicePtr, src DevicePtr, bytes int) (node GraphNode, err error) {
+	return process.GraphAddMemcpyNode(graph, after, dst, src, bytes)
+}
+
+func (b binding) GraphAddMemcpyNode(graph Graph, after []GraphNode, dst DevicePtr, src DevicePtr, bytes int) (node GraphNode, err error) {
+	d, current, err := b.target("cuGraphAddMemcpyNode")
+	if err != nil {
+		return
+	}
+	nodeOut, err := d.GraphAddMemcpyNode(current, driver.Graph(graph), driverNodes(after), driver.DevicePtr(dst), driver.DevicePtr(src), bytes)
+	return GraphNode(nodeOut), err
+}
+
+// GraphInstantiateWithFlags readies a graph for launching. Later changes to the graph do not reach the result.
+func GraphInstantiateWithFlags(graph Graph, flags int) (exec GraphExec, err error) {
+	return process.GraphInstantiateWithFlags(graph, flags)
+}
+
+func (b binding) GraphInstantiateWithFlags(graph Graph, flags int) (exec GraphExec, err error) {
+	d, current, err := b.target("cuGraphInstantiateWithFlags")
+	if err != nil {
+		return
+	}
+	execOut, err := d.GraphInstantiateWithFlags(current, driver.Graph(graph), flags)
+	return GraphExec(execOut), err
+}
+
+// GraphLaunch queues all the work of a graph, after its earlier launches.
+func GraphLaunch(exec GraphExec, stream Stream) (err error) {
+	return process.GraphLaunch(exec, stream)
+}
+
+func (b binding) GraphLaunch(exec GraphExec, stream Stream) (err error) {
+	d, current, err := b.target("cuGraphLaunch")
+	if err != nil {
+		return
+	}
+	return d.GraphLaunch(current, driver.GraphExec(exec), driver.Stream(stream))
+}
+
+// GraphExecDestroy destroys a graph that was readied, once its launches have ended.
+func GraphExecDestroy(exec GraphExec) (err error) {
+	return process.GraphExecDestroy(exec)
+}
+
+func (b binding) GraphExecDestroy(exec GraphExec) (err error) {
+	d, current, err := b.target("cuGraphExecDestroy")
+	if err != nil {
+		return
+	}
+	return d.GraphExecDestroy(current, driver.GraphExec(exec))
+}
+
 // ModuleUnload unloads a module.
 func ModuleUnload(module Module) (err error) {
 	return process.ModuleUnload(module)
@@ -976,90 +1071,98 @@ func (b binding) ProfilerStop() (err error) {
 // functions returns b's form of each function, by its exported name.
 func (b binding) functions() map[string]any {
 	return map[string]any{
-		"Init":                     b.Init,
-		"DriverGetVersion":         b.DriverGetVersion,
-		"GetErrorName":             b.GetErrorName,
-		"GetErrorString":           b.GetErrorString,
-		"DeviceGet":                b.DeviceGet,
-		"DeviceGetCount":           b.DeviceGetCount,
-		"DeviceGetName":            b.DeviceGetName,
-		"DeviceGetAttribute":       b.DeviceGetAttribute,
-		"DeviceComputeCapability":  b.DeviceComputeCapability,
-		"DeviceTotalMem":           b.DeviceTotalMem,
-		"DeviceCanAccessPeer":      b.DeviceCanAccessPeer,
-		"DevicePrimaryCtxRetain":   b.DevicePrimaryCtxRetain,
-		"DevicePrimaryCtxRelease":  b.DevicePrimaryCtxRelease,
-		"DevicePrimaryCtxReset":    b.DevicePrimaryCtxReset,
-		"DevicePrimaryCtxSetFlags": b.DevicePrimaryCtxSetFlags,
-		"DevicePrimaryCtxGetState": b.DevicePrimaryCtxGetState,
-		"CtxCreate":                b.CtxCreate,
-		"CtxDestroy":               b.CtxDestroy,
-		"CtxGetCurrent":            b.CtxGetCurrent,
-		"CtxSetCurrent":            b.CtxSetCurrent,
-		"CtxPushCurrent":           b.CtxPushCurrent,
-		"CtxPopCurrent":            b.CtxPopCurrent,
-		"CtxGetDevice":             b.CtxGetDevice,
-		"CtxSynchronize":           b.CtxSynchronize,
-		"CtxGetLimit":              b.CtxGetLimit,
-		"CtxSetLimit":              b.CtxSetLimit,
-		"CtxEnablePeerAccess":      b.CtxEnablePeerAccess,
-		"CtxDisablePeerAccess":     b.CtxDisablePeerAccess,
-		"MemGetInfo":               b.MemGetInfo,
-		"MemAlloc":                 b.MemAlloc,
-		"MemAllocManaged":          b.MemAllocManaged,
-		"MemFree":                  b.MemFree,
-		"MemGetAddressRange":       b.MemGetAddressRange,
-		"PointerGetAttribute":      b.PointerGetAttribute,
-		"IpcGetMemHandle":          b.IpcGetMemHandle,
-		"IpcOpenMemHandle":         b.IpcOpenMemHandle,
-		"IpcCloseMemHandle":        b.IpcCloseMemHandle,
-		"MemHostAlloc":             b.MemHostAlloc,
-		"MemFreeHost":              b.MemFreeHost,
-		"MemHostRegister":          b.MemHostRegister,
-		"MemHostUnregister":        b.MemHostUnregister,
-		"MemHostGetDevicePointer":  b.MemHostGetDevicePointer,
-		"MemHostGetFlags":          b.MemHostGetFlags,
-		"MemcpyHtoD":               b.MemcpyHtoD,
-		"MemcpyDtoH":               b.MemcpyDtoH,
-		"MemcpyDtoD":               b.MemcpyDtoD,
-		"MemcpyPeer":               b.MemcpyPeer,
-		"MemcpyHtoDAsync":          b.MemcpyHtoDAsync,
-		"MemcpyDtoHAsync":          b.MemcpyDtoHAsync,
-		"MemcpyDtoDAsync":          b.MemcpyDtoDAsync,
-		"MemcpyPeerAsync":          b.MemcpyPeerAsync,
-		"MemsetD8":                 b.MemsetD8,
-		"MemsetD16":                b.MemsetD16,
-		"MemsetD32":                b.MemsetD32,
-		"MemsetD8Async":            b.MemsetD8Async,
-		"MemsetD16Async":           b.MemsetD16Async,
-		"MemsetD32Async":           b.MemsetD32Async,
-		"TensorMapEncodeTiled":     b.TensorMapEncodeTiled,
-		"StreamCreate":             b.StreamCreate,
-		"StreamDestroy":            b.StreamDestroy,
-		"StreamQuery":              b.StreamQuery,
-		"StreamSynchronize":        b.StreamSynchronize,
-		"StreamWaitEvent":          b.StreamWaitEvent,
-		"EventCreate":              b.EventCreate,
-		"EventDestroy":             b.EventDestroy,
-		"EventRecord":              b.EventRecord,
-		"EventQuery":               b.EventQuery,
-		"EventSynchronize":         b.EventSynchronize,
-		"EventElapsedTime":         b.EventElapsedTime,
-		"ModuleLoadDataEx":         b.ModuleLoadDataEx,
-		"ModuleUnload":             b.ModuleUnload,
-		"ModuleGetFunction":        b.ModuleGetFunction,
-		"ModuleGetGlobal":          b.ModuleGetGlobal,
-		"LinkCreate":               b.LinkCreate,
-		"LinkAddData":              b.LinkAddData,
-		"LinkAddFile":              b.LinkAddFile,
-		"LinkComplete":             b.LinkComplete,
-		"LinkDestroy":              b.LinkDestroy,
-		"FuncGetAttribute":         b.FuncGetAttribute,
-		"FuncGetParamInfo":         b.FuncGetParamInfo,
-		"FuncSetAttribute":         b.FuncSetAttribute,
-		"FuncSetCacheConfig":       b.FuncSetCacheConfig,
-		"LaunchKernel":             b.LaunchKernel,
-		"LaunchCooperativeKernel":  b.LaunchCooperativeKernel,
+		"Init":                      b.Init,
+		"DriverGetVersion":          b.DriverGetVersion,
+		"GetErrorName":              b.GetErrorName,
+		"GetErrorString":            b.GetErrorString,
+		"DeviceGet":                 b.DeviceGet,
+		"DeviceGetCount":            b.DeviceGetCount,
+		"DeviceGetName":             b.DeviceGetName,
+		"DeviceGetAttribute":        b.DeviceGetAttribute,
+		"DeviceComputeCapability":   b.DeviceComputeCapability,
+		"DeviceTotalMem":            b.DeviceTotalMem,
+		"DeviceCanAccessPeer":       b.DeviceCanAccessPeer,
+		"DevicePrimaryCtxRetain":    b.DevicePrimaryCtxRetain,
+		"DevicePrimaryCtxRelease":   b.DevicePrimaryCtxRelease,
+		"DevicePrimaryCtxReset":     b.DevicePrimaryCtxReset,
+		"DevicePrimaryCtxSetFlags":  b.DevicePrimaryCtxSetFlags,
+		"DevicePrimaryCtxGetState":  b.DevicePrimaryCtxGetState,
+		"CtxCreate":                 b.CtxCreate,
+		"CtxDestroy":                b.CtxDestroy,
+		"CtxGetCurrent":             b.CtxGetCurrent,
+		"CtxSetCurrent":             b.CtxSetCurrent,
+		"CtxPushCurrent":            b.CtxPushCurrent,
+		"CtxPopCurrent":             b.CtxPopCurrent,
+		"CtxGetDevice":              b.CtxGetDevice,
+		"CtxSynchronize":            b.CtxSynchronize,
+		"CtxGetLimit":               b.CtxGetLimit,
+		"CtxSetLimit":               b.CtxSetLimit,
+		"CtxEnablePeerAccess":       b.CtxEnablePeerAccess,
+		"CtxDisablePeerAccess":      b.CtxDisablePeerAccess,
+		"MemGetInfo":                b.MemGetInfo,
+		"MemAlloc":                  b.MemAlloc,
+		"MemAllocManaged":           b.MemAllocManaged,
+		"MemFree":                   b.MemFree,
+		"MemGetAddressRange":        b.MemGetAddressRange,
+		"PointerGetAttribute":       b.PointerGetAttribute,
+		"IpcGetMemHandle":           b.IpcGetMemHandle,
+		"IpcOpenMemHandle":          b.IpcOpenMemHandle,
+		"IpcCloseMemHandle":         b.IpcCloseMemHandle,
+		"MemHostAlloc":              b.MemHostAlloc,
+		"MemFreeHost":               b.MemFreeHost,
+		"MemHostRegister":           b.MemHostRegister,
+		"MemHostUnregister":         b.MemHostUnregister,
+		"MemHostGetDevicePointer":   b.MemHostGetDevicePointer,
+		"MemHostGetFlags":           b.MemHostGetFlags,
+		"MemcpyHtoD":                b.MemcpyHtoD,
+		"MemcpyDtoH":                b.MemcpyDtoH,
+		"MemcpyDtoD":                b.MemcpyDtoD,
+		"MemcpyPeer":                b.MemcpyPeer,
+		"MemcpyHtoDAsync":           b.MemcpyHtoDAsync,
+		"MemcpyDtoHAsync":           b.MemcpyDtoHAsync,
+		"MemcpyDtoDAsync":           b.MemcpyDtoDAsync,
+		"MemcpyPeerAsync":           b.MemcpyPeerAsync,
+		"MemsetD8":                  b.MemsetD8,
+		"MemsetD16":                 b.MemsetD16,
+		"MemsetD32":                 b.MemsetD32,
+		"MemsetD8Async":             b.MemsetD8Async,
+		"MemsetD16Async":            b.MemsetD16Async,
+		"MemsetD32Async":            b.MemsetD32Async,
+		"TensorMapEncodeTiled":      b.TensorMapEncodeTiled,
+		"StreamCreate":              b.StreamCreate,
+		"StreamDestroy":             b.StreamDestroy,
+		"StreamQuery":               b.StreamQuery,
+		"StreamSynchronize":         b.StreamSynchronize,
+		"StreamWaitEvent":           b.StreamWaitEvent,
+		"EventCreate":               b.EventCreate,
+		"EventDestroy":              b.EventDestroy,
+		"EventRecord":               b.EventRecord,
+		"EventQuery":                b.EventQuery,
+		"EventSynchronize":          b.EventSynchronize,
+		"EventElapsedTime":          b.EventElapsedTime,
+		"GraphCreate":               b.GraphCreate,
+		"GraphDestroy":              b.GraphDestroy,
+		"GraphAddKernelNode":        b.GraphAddKernelNode,
+		"GraphAddMemsetNode":        b.GraphAddMemsetNode,
+		"GraphAddMemcpyNode":        b.GraphAddMemcpyNode,
+		"GraphInstantiateWithFlags": b.GraphInstantiateWithFlags,
+		"GraphLaunch":               b.GraphLaunch,
+		"GraphExecDestroy":          b.GraphExecDestroy,
+		"ModuleLoadDataEx":          b.ModuleLoadDataEx,
+		"ModuleUnload":              b.ModuleUnload,
+		"ModuleGetFunction":         b.ModuleGetFunction,
+		"ModuleGetGlobal":           b.ModuleGetGlobal,
+		"LinkCreate":                b.LinkCreate,
+		"LinkAddData":               b.LinkAddData,
+		"LinkAddFile":               b.LinkAddFile,
+		"LinkComplete":              b.LinkComplete,
+		"LinkDestroy":               b.LinkDestroy,
+		"FuncGetAttribute":          b.FuncGetAttribute,
+		"FuncGetParamInfo":          b.FuncGetParamInfo,
+		"FuncSetAttribute":          b.FuncSetAttribute,
+		"FuncSetCacheConfig":        b.FuncSetCacheConfig,
+		"LaunchKernel":              b.LaunchKernel,
+		"LaunchCooperativeKernel":   b.LaunchCooperativeKernel,
 		"OccupancyMaxActiveBlocksPerMultiprocessor": b.OccupancyMaxActiveBlocksPerMultiprocessor,
 		"OccupancyMaxPotentialBlockSize":            b.OccupancyMaxPotentialBlockSize,
 		"OccupancyMaxPotentialBlockSizeWithFlags":   b.OccupancyMaxPotentialBlockSizeWithFlags,

@@ -25,6 +25,15 @@ type Stream uintptr
 // Event is C's CUevent: a marker in a stream.
 type Event uintptr
 
+// Graph is C's CUgraph: a description of work and of what must precede what.
+type Graph uintptr
+
+// GraphNode is C's CUgraphNode: a launch, a fill or a copy in a graph.
+type GraphNode uintptr
+
+// GraphExec is C's CUgraphExec: a graph that is ready to be launched.
+type GraphExec uintptr
+
 // LinkState is C's CUlinkState: a link in progress.
 type LinkState uintptr
 
