@@ -42,6 +42,9 @@ func Source(path string) fs.FS {
 	root, dir := layers, "internal/generic/"+path
 	if rest, ok := strings.CutPrefix(path, Module+"/stdlib/"); ok {
 		root, dir = sources, rest
+		if _, err := fs.Stat(originals, "originals/"+FileName(path)); err == nil {
+			root, dir = originals, "originals/"+FileName(path)
+		}
 	}
 	sub, err := fs.Sub(root, dir)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpurepl/gpurepl/internal/build"
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
 	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/internal/session/interpreter"
@@ -25,6 +26,7 @@ type status int
 func (s status) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
+	build.ServeTool()
 	paceCollector()
 	interpreter.Serve()
 	judge.Serve()

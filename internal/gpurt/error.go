@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"go/token"
 
+	"github.com/gpurepl/gpurepl/internal/gpurt/compiled"
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
-	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 )
 
 // reword returns an error that unwraps to cause, but has its own words.
@@ -30,7 +30,7 @@ type site struct {
 
 func (s site) position() token.Position {
 	if s.pc != 0 {
-		return value.Position(s.pc)
+		return compiled.Position(s.pc)
 	}
 	return s.pos
 }

@@ -16,6 +16,7 @@ type outbox struct {
 	faults   []ownedFault
 	messages []func(*Runtime)
 	reported map[string]bool // the keys of the checkers' reports
+	strict   bool            // a report that nothing listens for is a fault, as it must be in a test
 
 	writing sync.Mutex // keeps messages in order
 }

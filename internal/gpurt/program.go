@@ -70,8 +70,6 @@ func (rt *Runtime) program(fn any) (*program, unsafe.Pointer, error) {
 	switch {
 	case closure.Why != "":
 		return nil, nil, errors.New(closure.Why)
-	case closure.Compiled != "" && rt.opts.Host == nil:
-		return nil, nil, fmt.Errorf(`%s is compiled Go and has no source to make a kernel of: embed its file (import _ "embed", //go:embed) and use gpu.CompileSource, or use gpu.LoadPTX`, closure.Compiled)
 	case closure.Compiled != "":
 		return nil, nil, fmt.Errorf("%s is compiled Go and has no source to make a kernel of: write the kernel in the script, or use gpu.CompileSource", closure.Compiled)
 	case closure.Func == nil:

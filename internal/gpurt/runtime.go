@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
+	"github.com/gpurepl/gpurepl/internal/gpurt/compiled"
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
-	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
@@ -87,19 +87,13 @@ func newRuntime(opts Options, p *platform.Platform) *Runtime {
 	opts.PrintLimit = cmp.Or(opts.PrintLimit, 16<<20)
 	rt := &Runtime{opts: opts, host: opts.Host, platform: p}
 	if rt.host == nil {
-		rt.host = new(value.Compiled)
+		rt.host = new(compiled.Host)
 	}
 	if opts.Profile {
 		rt.profile = rt.startProfile()
 	}
 	return rt
 }
-
-var process = newRuntime(Options{}, platform.Process())
-
-// Default returns the runtime of a compiled program. For scripts, each session
-// replaces this function with one that returns its own.
-func Default() *Runtime { return process }
 
 // Platform returns the drivers of this runtime, which package cu shares.
 func (rt *Runtime) Platform() *platform.Platform { return rt.platform }

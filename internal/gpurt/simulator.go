@@ -58,39 +58,6 @@ func (rt *Runtime) Observe(observer Observer) (stop func()) {
 	}
 }
 
-// addReport queues a finding of the checkers, unless one like it has been printed.
-func (o *outbox) addReport(r *report.Report) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if key := r.Key(); !o.reported[key] {
-		if o.reported == nil {
-			o.reported = map[string]bool{}
-		}
-		o.reported[key] = true
-		o.messages = append(o.messages, func(rt *Runtime) { rt.say("%v", r) })
-	}
-}
-
-func (o *outbox) addReports(result *report.Result) {
-	for i := range result.Reports {
-		o.addReport(&result.Reports[i])
-	}
-}
-
-// Reported reports whether the simulator's checkers have found anything.
-func (rt *Runtime) Reported() bool {
-	rt.outbox.mu.Lock()
-	defer rt.outbox.mu.Unlock()
-	return len(rt.outbox.reported) > 0
-}
-
-// ForgetReports lets the checkers print again what they have printed before.
-func (rt *Runtime) ForgetReports() {
-	rt.outbox.mu.Lock()
-	defer rt.outbox.mu.Unlock()
-	rt.outbox.reported = nil
-}
-
 // simulator is the deviceKind of the simulator's devices.
 type simulator struct{ *simdriver.Driver }
 
@@ -132,7 +99,7 @@ func (s simulator) forCopy(c *context, op string, arrays []*Array) driver.Driver
 	}
 	try := c.rt.tries.current()
 	return s.Described(call, func(result report.Result, err error) {
-		c.rt.outbox.addReports(&result)
+		c.rt.outbox.addReports(try, &result)
 		if err != nil {
 			c.rt.outbox.addFault(try, gpu.Fault(fmt.Errorf("%s: gpu: %s: %w", call.Pos, op, err)))
 		}
@@ -166,10 +133,10 @@ func (s simulator) forLaunch(j *job, c *context, fn *function) (driver.Driver, *
 			o.Prepare(&call)
 		}
 	}
-	failure := new(error)
+	failure, try := new(error), c.rt.tries.current()
 	return s.Described(call, func(result report.Result, err error) {
 		if !slices.ContainsFunc(watching, func(o *Observer) bool { return o.Quiet }) {
-			c.rt.outbox.addReports(&result)
+			c.rt.outbox.addReports(try, &result)
 		}
 		for _, o := range watching {
 			if o.Done != nil {

@@ -19,12 +19,22 @@ func goroutineLabels() unsafe.Pointer
 //go:linkname setGoroutineLabels runtime/pprof.runtime_setProfLabel
 func setGoroutineLabels(unsafe.Pointer)
 
-// A try is one call of Try.
-type try struct{ ended atomic.Bool }
+// A try is one call of Try, or of Listen.
+type try struct {
+	ended    atomic.Bool
+	outer    *try
+	listener *listener
+}
 
 // admits reports whether the fault of a launch made in t may surface at a wait inside other.
 // Either may be nil, for outside any Try.
-func (t *try) admits(other *try) bool { return t == nil || t == other || t.ended.Load() }
+func (t *try) admits(other *try) bool {
+	if t == nil || t == other || t.ended.Load() {
+		return true
+	}
+	// Listening changes nothing for a Try inside.
+	return t.listener != nil && other != nil && t.admits(other.outer)
+}
 
 // tries finds the Try that a goroutine runs under.
 type tries struct {
@@ -42,9 +52,9 @@ func (ts *tries) current() *try {
 }
 
 func (ts *tries) enter() (t *try, leave func()) {
-	outer := goroutineLabels()
+	outer, t := goroutineLabels(), &try{outer: ts.current()}
 	pprof.SetGoroutineLabels(pprof.WithLabels(gocontext.Background(), pprof.Labels("gpu", "Try")))
-	t, labels := new(try), goroutineLabels()
+	labels := goroutineLabels()
 	ts.byLabels.Store(labels, t)
 	ts.active.Add(1)
 	return t, func() {

@@ -155,7 +155,7 @@ var wakers = map[string][]string{
 func wakesLater(fn *types.Func) bool {
 	path := fn.Pkg().Path()
 	// Our own packages call back later only through a function or a channel that they are given.
-	if strings.HasPrefix(path, ownModule) && !slices.Contains([]string{"For", "Time", "Try"}, fn.Name()) {
+	if strings.HasPrefix(path, ownModule) && !slices.Contains([]string{"For", "Reports", "Time", "Try"}, fn.Name()) {
 		sig := fn.Type().String()
 		return strings.Contains(sig, "chan") || strings.Count(sig, "func(") > 1 || strings.Contains(path, "/hsa") || strings.HasSuffix(path, "/cu")
 	}

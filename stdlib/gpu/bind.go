@@ -35,6 +35,7 @@ func functionsFor(rt *gpurt.Runtime) map[string]any {
 		"NewLink":       b.newLink,
 		"NewStream":     b.newStream,
 		"Profile":       b.profile,
+		"Reports":       rt.Reports,
 		"StartProfiler": rt.StartProfiler,
 		"StopProfiler":  rt.StopProfiler,
 		"Sync":          rt.Sync,

@@ -112,7 +112,7 @@ func TestCompileSource(t *testing.T) {
 }
 
 func TestCompiledFunctionIsRefused(t *testing.T) {
-	const hint = `has no source…import _ "embed"…gpu.CompileSource`
+	const hint = `has no source…gpurepl build…gpurepl generate…gpu.CompileSource`
 	wantError(t, gpu.Try(func() { gpu.Launch(func() {}, gpu.Cover(1)) }), "compiled_test.go:…"+hint)
 	wantError(t, gpu.Try(func() { gpu.For(1, func(int) {}) }), "compiled_test.go:…"+hint)
 	_, err := gpu.Compile(func() {})

@@ -95,7 +95,16 @@ func New(o Options) (*Platform, error) {
 // its methods say so.
 func Process() *Platform { return process() }
 
-var process = sync.OnceValue(func() *Platform { return build(Options{}) })
+// CheckVariable, set to "off" in the environment, is a compiled program's --check=off.
+const CheckVariable = "GPUREPL_CHECK"
+
+var process = sync.OnceValue(func() *Platform { return build(Options{NoCheck: os.Getenv(CheckVariable) == "off"}) })
+
+// Invalid returns why the options or the environment name no device, or nil.
+func (p *Platform) Invalid() error { return p.invalid }
+
+// SetOnReport replaces Options.OnReport. It must come before any use of the simulator.
+func (p *Platform) SetOnReport(hear func(*report.Report)) { p.options.OnReport = hear }
 
 func build(o Options) *Platform {
 	o.Stdout, o.Stderr = cmp.Or[io.Writer](o.Stdout, os.Stdout), cmp.Or[io.Writer](o.Stderr, os.Stderr)

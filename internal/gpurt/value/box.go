@@ -14,9 +14,9 @@ var basics = map[types.BasicKind]any{
 	types.Complex64: complex64(0), types.Complex128: 0i,
 }
 
-// box copies a string or an element whose type exists only as source. The copy has the structure
+// Box copies a string or an element whose type exists only as source. The copy has the structure
 // of the type, but not its name or its methods.
-func box(t types.Type, p unsafe.Pointer) any { return reflect.NewAt(unnamed(t), p).Elem().Interface() }
+func Box(t types.Type, p unsafe.Pointer) any { return reflect.NewAt(unnamed(t), p).Elem().Interface() }
 
 func unnamed(t types.Type) reflect.Type {
 	switch u := t.Underlying().(type) {

@@ -204,4 +204,4 @@ func (s *Source) Definition(fn *ssa.Function) *ssa.Function {
 }
 
 // Box implements kernel.Host.
-func (*Source) Box(t types.Type, p unsafe.Pointer) any { return box(t, p) }
+func (*Source) Box(t types.Type, p unsafe.Pointer) any { return Box(t, p) }

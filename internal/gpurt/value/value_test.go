@@ -15,7 +15,6 @@ import (
 )
 
 func TestConvert(t *testing.T) {
-	var host Compiled
 	for _, c := range []struct {
 		arg  any
 		to   types.BasicKind
@@ -34,31 +33,17 @@ func TestConvert(t *testing.T) {
 		{int64(1), types.Int, "refused"},
 		{1, types.Bool, "refused"},
 	} {
-		from, src := host.Unbox(c.arg)
+		from := types.Universe.Lookup(fmt.Sprintf("%T", c.arg)).Type()
+		src := BoxingOf(c.arg).Addr(c.arg, new(unsafe.Pointer))
 		got, dst := "refused", unsafe.Pointer(new(Number))
 		if Convertible(from, c.to) {
 			err := Convert(dst, c.to, src, from)
-			if got = fmt.Sprint(box(types.Typ[c.to], dst)); err != nil {
+			if got = fmt.Sprint(Box(types.Typ[c.to], dst)); err != nil {
 				got = err.Error()
 			}
 		}
 		if got != c.want {
 			t.Errorf("%T %[1]v to %v: got %s, want %s", c.arg, types.Typ[c.to], got, c.want)
-		}
-	}
-}
-
-func TestUnboxAndBox(t *testing.T) {
-	type list struct {
-		next *list
-		v    [2]int16
-	}
-	type wrapped struct{ p *int }
-	var host Compiled
-	for _, v := range []any{0, 2.5, true, list{&list{}, [2]int16{1, 2}}, &list{}, wrapped{new(int)}, wrapped{}, struct{}{}} {
-		typ, addr := host.Unbox(v)
-		if again, _ := host.Unbox(v); again != typ || !Alike(typ, typ) || host.Box(typ, addr) != v {
-			t.Errorf("%#v became %v and came back as %#v", v, typ, host.Box(typ, addr))
 		}
 	}
 }
@@ -85,7 +70,7 @@ var (
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := NewSource(pkg, new(Compiled))
+	s := NewSource(pkg, nil)
 	for name, want := range map[string]string{
 		"zero": "[false false]", "big": "18446744073709551615", "copied": "18446744073709551615", "pairs": "[{1 0.5} {0 0} {0 -2}]",
 		"called": "", "derived": "", "escaped": "", "byInit": "", "nested": "", "huge": "",

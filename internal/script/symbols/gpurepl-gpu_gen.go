@@ -69,6 +69,7 @@ func init() {
 		{"ProfileResult", (*p.ProfileResult)(nil)},
 		{"Properties", (*p.Properties)(nil)},
 		{"Rand", (*p.Rand)(nil)},
+		{"Reports", p.Reports},
 		{"StartProfiler", p.StartProfiler},
 		{"StopProfiler", p.StopProfiler},
 		{"Stream", (*p.Stream)(nil)},

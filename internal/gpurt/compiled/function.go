@@ -1,0 +1,227 @@
+package compiled
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpurepl/gpurepl/internal/kernel"
+)
+
+const useBuild = "use gpurepl build or gpurepl test in place of the go command"
+
+// unavailable is what resolving panics with to say why some code has no source.
+type unavailable string
+
+// Instances that are alike in memory share their code, so the type is part of the key.
+type targetKey struct {
+	code uintptr
+	typ  types.Type
+}
+
+// A target is what some code was compiled from.
+type target struct {
+	closure kernel.Closure // without its bindings
+	bound   bool           // it is a method value, which holds its receiver
+	probe   *probe         // or else each function value must be asked
+}
+
+// Func implements kernel.Host.
+func (h *Host) Func(t types.Type, p unsafe.Pointer) kernel.Closure {
+	value := *(*unsafe.Pointer)(p)
+	if value == nil {
+		return kernel.Closure{}
+	}
+	key := targetKey{*(*uintptr)(value), t}
+	known, ok := h.targets.Load(key)
+	if !ok {
+		known, _ = h.targets.LoadOrStore(key, h.resolve(key))
+	}
+	switch found := known.(*target); {
+	case found.probe != nil:
+		return h.recent.get(value, func() kernel.Closure { return found.probe.ask(h, value) })
+	case found.bound && found.closure.Func != nil:
+		return kernel.Closure{Func: found.closure.Func, Bindings: []unsafe.Pointer{receiverIn(value, found.closure.Func)}}
+	default:
+		return found.closure
+	}
+}
+
+// receiverIn returns the address of the receiver in a method value, where it follows the code's address.
+func receiverIn(value unsafe.Pointer, bound *ssa.Function) unsafe.Pointer {
+	if isEmpty(bound.FreeVars[0].Type()) {
+		return value
+	}
+	return unsafe.Add(value, unsafe.Sizeof(uintptr(0)))
+}
+
+type specimen [3]uint16
+
+func (specimen) method() {}
+
+// receiversFollow checks that layout, on a method value that this program's compiler has made.
+var receiversFollow = sync.OnceValue(func() bool {
+	receiver := specimen{0x6770, 0x7572, 0x6570}
+	f := receiver.method
+	value := *(*unsafe.Pointer)(unsafe.Pointer(&f))
+	return *(*specimen)(unsafe.Add(value, unsafe.Sizeof(uintptr(0)))) == receiver
+})
+
+// refusal, deferred under the lock, puts into a closure the reason why it cannot be a kernel, if there is one.
+func (h *Host) refusal(name string, closure *kernel.Closure) {
+	switch r := recover().(type) {
+	case nil:
+		if closure.Func != nil && h.build(closure.Func) != "" {
+			*closure = kernel.Closure{Compiled: name, Why: h.build(closure.Func)}
+		}
+	case unavailable:
+		*closure = kernel.Closure{Compiled: name, Why: name + " " + string(r)}
+	default:
+		*closure = kernel.Closure{Compiled: name, Why: fmt.Sprintf("internal error in finding the source of %s: %v", name, r)}
+	}
+}
+
+func (h *Host) resolve(key targetKey) (found *target) {
+	defer h.lock()()
+	name := runtime.FuncForPC(key.code).Name()
+	found = new(target)
+	defer h.refusal(name, &found.closure)
+	*found = *h.identify(key, name)
+	return found
+}
+
+func (h *Host) identify(key targetKey, name string) *target {
+	sym := h.lookup(name)
+	if sym.object == nil {
+		return h.choose(key, sym.source, h.candidatesAt(key.code), false)
+	}
+	var fn *ssa.Function
+	if sym.method == "" {
+		fn = sym.source.pkg.Func(sym.object.Name())
+	} else if recv, method := sym.receiver(); method != nil && !strings.Contains(name, "[") {
+		h.checkReceiver(sym, recv)
+		return &target{closure: kernel.Closure{Func: h.method(recv, method, sym.use)}, bound: sym.use == asMethodValue}
+	} else if method != nil {
+		fn = h.program.SSA.FuncValue(method.Origin())
+	}
+	switch {
+	case fn == nil || fn.Syntax() == nil && sym.source.builtIn:
+		return &target{closure: kernel.Closure{Compiled: name}}
+	case fn.TypeParams().Len() == 0:
+		sym.source.pkg.Build()
+		if fn.Blocks == nil && sym.source.builtIn {
+			return &target{closure: kernel.Closure{Compiled: name}}
+		}
+		return &target{closure: kernel.Closure{Func: fn}}
+	}
+	return h.choose(key, sym.source, []candidate{{sym.source, fn, sym.use}}, true)
+}
+
+// checkReceiver refuses a method value whose receiver cannot be read.
+func (h *Host) checkReceiver(sym symbol, recv types.Type) {
+	switch {
+	case sym.use != asMethodValue:
+	case !receiversFollow():
+		panic(unavailable("is a method value, which this release of Go lays out in an unknown way"))
+	case !h.isSound(recv, map[types.Type]bool{}):
+		panic(unavailable("cannot be read: " + sym.source.unknownLayout(recv)))
+	}
+}
+
+// choose settles which of the candidates some code is. That is known from its type, or else by asking.
+// The code is named if it is the candidate's own, and not a literal or a wrapper.
+func (h *Host) choose(key targetKey, owner *source, all []candidate, named bool) *target {
+	var fitting []candidate
+	var known typeArguments
+	for _, c := range all {
+		if c.fn == nil {
+			panic(unavailable("shares its line with the method value of a type parameter: call the method in a function literal"))
+		}
+		if inferred := (typeArguments{}); inferred.infer(c.signature(), key.typ.Underlying()) {
+			fitting, known = append(fitting, c), inferred
+		}
+	}
+	if len(fitting) == 0 {
+		panic(owner.lacks())
+	}
+	c := fitting[0]
+	if named {
+		h.addRegistered(known, c, key.code)
+	}
+	args, inferred := known.of(outermost(c.fn))
+	holds := len(c.fn.FreeVars) > 0 || c.use == asMethodValue && !named
+	switch {
+	case len(fitting) == 1 && inferred && !holds:
+		fn := h.instantiate(c, args)
+		if c.use == asMethodValue {
+			h.checkReceiver(symbol{source: c.source, use: c.use}, fn.FreeVars[0].Type())
+		}
+		return &target{closure: kernel.Closure{Func: fn}, bound: c.use == asMethodValue}
+	case !slices.ContainsFunc(fitting, func(c candidate) bool { return !c.hasProbe() }):
+		return &target{probe: h.newProbe(key, fitting)}
+	}
+	at := h.program.Fset.Position(c.fn.Pos())
+	switch {
+	case len(fitting) > 1:
+		panic(unavailable(fmt.Sprintf("(%s:%d) shares its line with a function of the same type: "+
+			"put them on separate lines, or %s", at.Filename, at.Line, useBuild)))
+	case len(c.fn.FreeVars) > 0:
+		panic(unavailable(fmt.Sprintf("(%v) captures %s: pass that as an argument, or %s", at, c.fn.FreeVars[0].Name(), useBuild)))
+	case holds:
+		panic(unavailable("is a method value made in generic code: " + useBuild))
+	case named && c.use == asFunction && c.source.generated:
+		panic(unavailable(fmt.Sprintf("(%v) has type arguments that neither its signature nor %s shows: "+
+			"run gpurepl generate again, or %s", at, generatedFile, useBuild)))
+	}
+	panic(unavailable(fmt.Sprintf("(%v) has type arguments that its signature does not show: %s", at, useBuild)))
+}
+
+// lacks says why a package's code has no source.
+func (s *source) lacks() unavailable {
+	switch {
+	case s.pkg == nil:
+		return "is compiled Go and has no source to make a kernel of: " + useBuild +
+			", run gpurepl generate on its package, or use gpu.CompileSource"
+	case s.generated:
+		return "is compiled Go whose source is not in this program: " + useBuild
+	}
+	return "is compiled Go and has no source to make a kernel of"
+}
+
+// addRegistered adds the type arguments that a generated file gives for an instance.
+func (h *Host) addRegistered(known typeArguments, c candidate, code uintptr) {
+	for _, instance := range c.source.instances {
+		if reflect.ValueOf(instance.Func).Pointer() == code && len(instance.Types) == c.fn.TypeParams().Len() {
+			for i, pointer := range instance.Types {
+				known[c.fn.TypeParams().At(i)] = h.describe(reflect.TypeOf(pointer).Elem())
+			}
+		}
+	}
+}
+
+// isSound reports whether the source gives the whole layout of a type, and of what kernels can reach from it.
+func (h *Host) isSound(t types.Type, seen map[types.Type]bool) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		if h.unsound[named.Obj()] || seen[named] || isOpaque(named) {
+			return !h.unsound[named.Obj()]
+		}
+		seen[named] = true
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return isValid(u)
+	case *types.Pointer:
+		target, _ := types.Unalias(u.Elem()).(*types.Named)
+		return target != nil && h.unsound[target.Obj()] || h.isSound(u.Elem(), seen)
+	case *types.Slice, *types.Array, *types.Struct, *types.Tuple:
+		return !slices.ContainsFunc(partsOf(u), func(part types.Type) bool { return !h.isSound(part, seen) })
+	}
+	return true
+}
