@@ -22,6 +22,7 @@ type Builder struct {
 	labels  []*builderLabel
 	count   int // of the instructions that the caller added
 	sm      int
+	suffix  string // of the target
 	version Version
 	err     error
 }
@@ -182,6 +183,9 @@ func (b *Builder) add(guard Operand, opcode string, args []any) error {
 		return err
 	}
 	b.sm, b.version = max(b.sm, form.SM), later(b.version, form.Version)
+	if form.Specific {
+		b.suffix = "a"
+	}
 	b.code = append(b.code, in)
 	return nil
 }
@@ -199,7 +203,8 @@ func (b *Builder) Module() (*Module, error) {
 	}
 	kernel := *b.kernel
 	kernel.Body = &Block{Stmts: slices.Concat(b.vars, b.code, []Stmt{NewInstr("ret")})}
-	return &Module{Version: b.version, Target: []string{"sm_" + strconv.Itoa(b.sm)}, AddressSize: 64, Decls: []Decl{&kernel}}, nil
+	target := "sm_" + strconv.Itoa(b.sm) + b.suffix
+	return &Module{Version: b.version, Target: []string{target}, AddressSize: 64, Decls: []Decl{&kernel}}, nil
 }
 
 // PTX returns the text of [Builder.Module], ready for gpu.LoadPTX.

@@ -5,20 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
-// Check reports the first mistake in a module as an [*Error]: an unknown
-// instruction or one that the target lacks, a name that is undeclared or
-// declared twice, or operands of the wrong number, kind or type. What it
-// passes, ptxas may still refuse.
+// Check reports the first mistake in a module as an [*Error]: a target that its
+// version lacks, an unknown instruction or one that the target or the version lacks,
+// a name that is undeclared or declared twice, or operands of the wrong number, kind
+// or type. What it passes, ptxas may still refuse.
 func Check(m *Module) error {
 	c := newChecker()
-	if len(m.Target) > 0 {
-		c.sm, _ = strconv.Atoi(strings.TrimRight(strings.TrimPrefix(m.Target[0], "sm_"), "af"))
+	var err error
+	if c.target, err = targetOf(m); err != nil {
+		return &Error{Msg: err.Error()}
 	}
-	c.version = m.Version
 	for _, d := range m.Decls {
 		if err := c.declareGlobal(d); err != nil {
 			return errorAt(d, err)
@@ -42,10 +40,9 @@ func errorAt(n node, err error) error {
 }
 
 type checker struct {
-	scope   *scope
-	sm      int // 0 if any will do
-	version Version
-	forms   map[string]Form
+	scope  *scope
+	target target
+	forms  map[string]Form
 }
 
 func newChecker() *checker { return &checker{scope: new(scope), forms: map[string]Form{}} }
@@ -134,13 +131,10 @@ func (c *checker) lookup(opcode string) (Form, error) {
 		return form, nil
 	}
 	form, err := Lookup(opcode)
-	switch {
-	case err != nil:
-	case form.Retired && (c.sm == 0 || c.sm >= oldestSM && later(c.version, Version{6, 4}) == c.version):
-		err = fmt.Errorf("%s needs .sync and a mask of lanes from sm_%d on", opcode, oldestSM)
-	case c.sm != 0 && form.SM > max(c.sm, oldestSM):
-		err = fmt.Errorf("%s needs .target sm_%d or later", opcode, form.SM)
-	default:
+	if err == nil {
+		err = c.target.has(form)
+	}
+	if err == nil {
 		c.forms[opcode] = form
 	}
 	return form, err
@@ -151,7 +145,7 @@ func (c *checker) instr(in *Instr) error {
 	if err != nil {
 		return err
 	}
-	slots, err := form.Match(len(in.Args))
+	slots, err := form.completed(in).Match(len(in.Args))
 	if err != nil {
 		return err
 	}
@@ -166,7 +160,7 @@ func (c *checker) instr(in *Instr) error {
 	if in.Op == "call" {
 		return c.call(in.Args)
 	}
-	return nil
+	return c.restrictions(in, slots)
 }
 
 func (c *checker) guard(in *Instr) error {

@@ -144,12 +144,17 @@ func (c *checker) nonRegister(in *Instr, name Name, declaration node, slot Slot)
 			return nil
 		}
 	case !slot.Type.Float() && slot.Type != Pred:
-		if _, isVar := declaration.(*Var); !isVar || in.Op == "mov" || in.Op == "cvta" || in.Op == "isspacep" {
+		if _, isVar := declaration.(*Var); !isVar || takesAddresses(in.Op) {
 			return nil
 		}
 		return fmt.Errorf("%s is a variable in memory: load it with ld, or take its address with mov", name)
 	}
 	return fmt.Errorf("%s is not %s", name, slot.describe())
+}
+
+// takesAddresses reports whether a variable's name stands for its address in an instruction.
+func takesAddresses(op string) bool {
+	return op == "mov" || op == "cvta" || op == "isspacep" || op == "mapa" || op == "getctarank"
 }
 
 // compatible reports whether a register of type have can stand for the type
@@ -171,6 +176,8 @@ func (c *checker) address(in *Instr, o Operand) error {
 		base = o.Base
 	case Element:
 		base = o.Array
+	case Coords:
+		return c.tensorAddress(in, o)
 	default:
 		return fmt.Errorf("%s is not an address, which stands in brackets", o)
 	}
@@ -182,7 +189,7 @@ func (c *checker) address(in *Instr, o Operand) error {
 	switch space := in.space(); {
 	case !isVar, v.Space == Reg && (v.Type.Float() || v.Type == Pred):
 		return fmt.Errorf("%s does not hold an address", base)
-	case v.Space != Reg && space != "" && v.Space != space && in.Op != "cp":
+	case v.Space != Reg && space != "" && v.Space != space && in.Op != "cp" && in.Op != "tensormap":
 		return fmt.Errorf("%s is in .%s memory, not .%s", base, v.Space, space)
 	}
 	return nil

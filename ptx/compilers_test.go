@@ -38,7 +38,7 @@ func assemble(t *testing.T, src string) ([]byte, error) {
 	if err := os.WriteFile(filepath.Join(dir, "in.ptx"), []byte(src), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command(needProgram(t, "ptxas"), "-arch=sm_90", "-c", "-o", "out.cubin", "in.ptx")
+	cmd := exec.Command(needProgram(t, "ptxas"), "-arch=sm_90a", "-c", "-o", "out.cubin", "in.ptx")
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, out)
@@ -106,19 +106,29 @@ func TestCheckAgreesWithPtxas(t *testing.T) {
 func instance(f Form) *Instr {
 	in := NewInstr(f.Opcode)
 	hinted := in.Has("L2::cache_hint")
-	for _, s := range f.Slots {
+	for i, s := range f.completed(in).Slots {
 		var o Operand = Name(fmt.Sprint("r", max(s.Type.Bits(), 8)))
 		switch {
 		case s.Role == RoleRest && hinted:
 			o = Name("r64")
 		case s.Role == RoleRest, s.Optional && !hinted:
 			continue
+		case s.Role == RoleAddress && in.Has("tensor") && (i == 0) == (in.space() == Global) && i < 2:
+			rank := slices.IndexFunc([]string{"1d", "2d", "3d", "4d", "5d"}, in.Has) + 1
+			o = Coords{Name("r64"), slices.Repeat(Vector{Name("r32")}, rank)}
+		case s.Role == RoleResult && in.Op == "mbarrier" && in.Has("shared::cluster"):
+			o = Sink
 		case s.Role == RoleAddress:
 			o = Address{Base: "r64"}
 		case s.Role == RoleLabel:
 			o = Name("top")
 		case s.Role == RoleConstant:
-			o = map[string]Int{"cp": 16, "discard": 128, "applypriority": 128, "pmevent": 1}[in.Op]
+			o = map[string]Int{
+				"cp": 16, "discard": 128, "applypriority": 128, "pmevent": 1, "wgmma": 1, "setmaxnreg": 40, "fence": 128,
+			}[in.Op]
+			if in.Has("cp_fenceproxy") {
+				o = Int(128)
+			}
 		case s.Type == Pred:
 			o = Name("p")
 		}
@@ -151,7 +161,8 @@ func TestTableAgreesWithPtxas(t *testing.T) {
 			if f.Retired {
 				f.SM = 60
 			}
-			start := fmt.Sprintf(".version %s\n.target sm_%d\n.address_size 64\n.entry k { .reg .pred p;", f.Version, f.SM)
+			start := fmt.Sprintf(".version %s\n.target sm_%d%s\n.address_size 64\n.entry k { .reg .pred p;", f.Version, f.SM,
+				map[bool]string{true: "a"}[f.Specific])
 			for bits := 8; bits <= 64 || bits == 128 && f.Version.Minor >= 3; bits *= 2 {
 				start += fmt.Sprintf(" .reg .b%d r%[1]d;", bits)
 			}

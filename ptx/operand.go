@@ -110,11 +110,19 @@ func (in *Instr) Types() []Type {
 // space returns the first state space among the modifiers, or "" for a generic address.
 func (in *Instr) space() Space {
 	for _, mod := range in.Mods {
-		name, _, _ := strings.Cut(mod, "::")
-		switch s := Space(name); s {
-		case Global, Shared, Local, Const, Param:
+		if s := spaceOf(mod); s != "" {
 			return s
 		}
+	}
+	return ""
+}
+
+// spaceOf returns the state space that a modifier names, if any.
+func spaceOf(mod string) Space {
+	name, _, _ := strings.Cut(mod, "::")
+	switch s := Space(name); s {
+	case Global, Shared, Local, Const, Param:
+		return s
 	}
 	return ""
 }

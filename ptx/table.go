@@ -17,6 +17,10 @@ type Form struct {
 	SM      int     // the oldest architecture that has it, from 70 on
 	Version Version // the oldest ISA that has it, from 8.0 on
 	Retired bool    // only targets before sm_70 have it
+	// Specific says that only a target with the suffix "a", such as sm_90a, has it.
+	Specific bool
+
+	since Version // like Version, but also before 8.0
 }
 
 // Slot describes one operand of a [Form].
@@ -44,7 +48,7 @@ const (
 )
 
 // Lookup finds the form with a dotted opcode. As for ptxas, modifiers may
-// come in any order, except for types and matrix layouts.
+// come in any order, except for types, state spaces and matrix layouts.
 func Lookup(opcode string) (Form, error) {
 	in := NewInstr(opcode)
 	rows := table().rows[in.Op]
@@ -129,9 +133,10 @@ type row struct {
 }
 
 type needs struct {
-	sm      int
-	version Version
-	retired bool
+	sm       int
+	version  Version
+	retired  bool
+	specific bool
 }
 
 type choice struct {
@@ -144,14 +149,14 @@ type slotPattern struct {
 	Slot
 	nthType   int // from 1; 0 if Type is fixed
 	doubled   bool
-	lenPrefix string // "v" or "x"
+	lenPrefix string // "v", "x" or "n"
 }
 
 // match returns the modifiers that the row has no place for, and the choices
 // that they leave open.
 func (r *row) match(mods []string) (wrong []string, missing []choice) {
 	var made uint32
-	var lastType, lastLayout int
+	var lastType, lastLayout, lastSpace int
 next:
 	for _, mod := range mods {
 		var first int
@@ -160,6 +165,8 @@ next:
 			from = &lastType
 		} else if mod == "row" || mod == "col" {
 			from = &lastLayout
+		} else if spaceOf(mod) != "" {
+			from = &lastSpace
 		}
 		for i := *from; i < len(r.choices); i++ {
 			if made>>i&1 == 0 && slices.Contains(r.choices[i].mods, mod) {
@@ -207,11 +214,15 @@ func nearest(rows []*row, mods []string) string {
 }
 
 func (r *row) form(in *Instr) Form {
-	f := Form{Opcode: in.Opcode(), SM: r.sm, Version: r.version, Retired: r.retired, Slots: make([]Slot, len(r.slots))}
+	f := Form{Opcode: in.Opcode(), SM: r.sm, Retired: r.retired, Specific: r.specific, since: r.version}
 	for _, mod := range in.Mods {
 		n := table().modifiers[mod]
-		f.SM, f.Version = max(f.SM, n.sm), later(f.Version, n.version)
+		f.SM, f.since = max(f.SM, n.sm), later(f.since, n.version)
 	}
+	if in.Has("b128") && in.Has("sys") {
+		f.since = later(f.since, Version{8, 4})
+	}
+	f.Version, f.Slots = later(f.since, oldestVersion), make([]Slot, len(r.slots))
 	types := in.Types()
 	for i, p := range r.slots {
 		if p.nthType != 0 {
@@ -220,7 +231,9 @@ func (r *row) form(in *Instr) Form {
 		if p.doubled {
 			p.Type = p.Type[:1] + Type(strconv.Itoa(2*p.Type.Bits()))
 		}
-		if p.lenPrefix != "" {
+		if p.lenPrefix == "n" {
+			p.Len = sumRegisters(in)
+		} else if p.lenPrefix != "" {
 			p.Len = length(in, p.lenPrefix)
 		}
 		f.Slots[i] = p.Slot

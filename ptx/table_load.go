@@ -11,7 +11,7 @@ import (
 //go:embed instructions.txt
 var tableText string
 
-// The table does not tell apart what is older than these.
+// A Form does not tell apart what is older than these.
 const oldestSM = 70
 
 var oldestVersion = Version{8, 0}
@@ -63,7 +63,7 @@ func parseRow(mods, operands []string) *row {
 			continue
 		}
 		word, optional := strings.CutSuffix(word, "?")
-		r.choices = append(r.choices, choice{strings.Split(word, "|"), optional})
+		r.choices = append(r.choices, choice{alternatives(word), optional})
 	}
 	for _, word := range operands {
 		r.slots = append(r.slots, parseSlot(word))
@@ -71,10 +71,24 @@ func parseRow(mods, operands []string) *row {
 	return r
 }
 
+// alternatives splits a choice, and spells out the shapes of wgmma.
+func alternatives(word string) (mods []string) {
+	if !strings.HasPrefix(word, "m64n") {
+		return strings.Split(word, "|")
+	}
+	for n := 8; n <= 256; n += 8 {
+		if word[4] == 'N' || n <= 24 || n%16 == 0 {
+			mods = append(mods, word[:4]+strconv.Itoa(n)+word[5:])
+		}
+	}
+	return mods
+}
+
 func parseNeeds(column string) needs {
-	n := needs{sm: oldestSM, version: oldestVersion}
+	n := needs{sm: oldestSM}
 	for word := range strings.FieldsSeq(column) {
 		if sm, ok := strings.CutPrefix(word, "sm_"); ok {
+			sm, n.specific = strings.CutSuffix(sm, "a")
 			n.sm, _ = strconv.Atoi(sm)
 		} else if word == "retired" {
 			n.retired = true

@@ -24,6 +24,7 @@ type access struct {
 	overwrites bool
 	// copies says that what it reads is only stored elsewhere, and so may be padding.
 	copies bool
+	remote bool // it may reach the shared memory of its whole cluster
 	gather func(to *alu.Vec, data []byte, offsets *alu.Vec, mask uint32)
 }
 
@@ -48,11 +49,11 @@ func (d *decoder) accessIn(space ptx.Space, o ptx.Operand, kind race.Kind, size,
 		}
 		a.space = named
 	}
-	a.window = d.window(a.space)
+	a.window, a.remote = d.window(a.space), d.Has("shared::cluster")
 	if kind.Atomic() {
 		a.signal = race.Signal{
 			Acquire: d.oneOf("acquire", "acq_rel") != "", Release: d.oneOf("release", "acq_rel") != "",
-			Wide: d.oneOf("cta", "cluster") == "",
+			Wide: d.wide(),
 		}
 		if a.signal.Acquire || a.signal.Release {
 			d.fn.traits |= irregular
@@ -138,8 +139,8 @@ func (w *warp) regionAt(f *frame, a *access, lane int) (target *region, base, si
 		}
 		target = *cached
 	case space == ptx.Shared:
-		if slot := (addr - sharedWindow) >> sharedSlotShift; slot < uint64(len(w.block.shared)) {
-			target = w.block.shared[slot]
+		if target = w.sharedNear(addr); target != nil && target.block != w.block {
+			w.checkRemote(lane, a, target.block)
 		}
 	case space == ptx.Local || space == ptx.Param && addr < r.params.base:
 		// A function's parameters are in its frame.

@@ -42,6 +42,9 @@ func (d *decoder) symbolAddress(name ptx.Name, offset int64) address {
 		if n := len(d.fn.shared); v.space == ptx.Shared && !slices.Contains(d.fn.shared[max(0, n-8):], v) {
 			d.fn.shared = append(d.fn.shared, v)
 		}
+		if v.space == ptx.Shared && d.packed {
+			a.slot, a.offset = d.packedAddress(v), uint64(offset)
+		}
 	}
 	return a
 }
@@ -66,12 +69,12 @@ func (d *decoder) elementAddress(e ptx.Element) address {
 	if v := d.lookup(e.Array).variable; v != nil {
 		size = v.elementSize()
 	}
-	index, scaled := d.baseAddress(e.Index, e.Offset), d.newSlot()
+	index, start, scaled := d.baseAddress(e.Index, e.Offset), a.slot, d.newSlot()
 	d.before = append(d.before, func(_ *warp, f *frame) {
 		out := &f.regs.V[scaled]
 		index.eval(f, 0, out)
 		for i := range out {
-			out[i] *= size
+			out[i] = out[i]*size + f.regs.V[start][i]
 		}
 	})
 	a.slot = scaled
@@ -82,6 +85,7 @@ func (d *decoder) elementAddress(e ptx.Element) address {
 type entryKey struct {
 	special     ptx.Name
 	frameOffset uint64
+	shared      *variable
 }
 
 func (d *decoder) entrySlot(key entryKey, fill func(w *warp, f *frame, out *alu.Vec)) int {
@@ -142,9 +146,13 @@ func (d *decoder) testSpace(in *instr) {
 	d.form()
 	d.operands(2, 2)
 	dst, src, want, m := d.predicate(d.Args[0]), d.source(d.Args[1], ptx.U64), d.space(), d.Module
-	in.effect = func(_ *warp, f *frame, mask uint32) {
+	ownOnly := want == ptx.Shared && d.packed && !d.Has("shared::cluster")
+	in.effect = func(w *warp, f *frame, mask uint32) {
 		var inside uint32
 		for lane := range lanes(mask) {
+			if ownOnly && rankOf(f.regs.V[src][lane]) != w.block.rank {
+				continue
+			}
 			// A kernel's parameters lie within global memory.
 			if space := m.spaceOf(f.regs.V[src][lane]); space == want || space == ptx.Param && want == ptx.Global {
 				inside |= 1 << lane

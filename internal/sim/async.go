@@ -33,7 +33,7 @@ const (
 
 func (d *decoder) asyncCopy(in *instr) {
 	if d.Has("bulk") {
-		d.bulkCopy(in)
+		d.bulk(in)
 		return
 	}
 	d.form()
@@ -130,58 +130,4 @@ func (w *warp) completeCopies(mask uint32, leave int) {
 		return c.mask == 0
 	})
 	w.site = site
-}
-
-// bulkCopy decodes cp.async.bulk and cp.reduce.async.bulk, which here are complete as soon as they are issued.
-func (d *decoder) bulkCopy(in *instr) {
-	const unit = 16 // bytes, of which sizes and addresses are multiples
-	if d.oneOf("commit_group", "wait_group", "prefetch") != "" {
-		d.hint(in)
-		return
-	}
-	d.operands(3, 5)
-	toSpace, fromSpace := d.space(), ptx.Shared
-	if toSpace == ptx.Shared && d.Has("global") {
-		fromSpace = ptx.Global
-	}
-	kind, size, combine := race.Write, 8, (func(old, b, c uint64) uint64)(nil)
-	if d.Has("reduce") {
-		types := d.Types()
-		mods := []string{d.oneOf("add", "min", "max", "and", "or", "xor", "inc", "dec")}
-		if len(types) != 1 {
-			d.fail("%s needs one type", d.site.opcode)
-		} else if types[0].Bits() == 16 {
-			mods = append(mods, "noftz", "v2")
-		}
-		kind, size, combine = race.AtomicWrite, types[0].Size(), d.atomicUpdate(&ptx.Instr{Op: "red", Mods: append(mods, string(types[0]))})
-	}
-	to, from := d.accessIn(toSpace, d.Args[0], kind, size, unit/size), d.accessIn(fromSpace, d.Args[1], race.Read, size, unit/size)
-	from.copies = combine == nil
-	bytes, done := d.source(d.Args[2], ptx.U32), effect(func(*warp, *frame, uint32) {})
-	if toSpace == ptx.Shared {
-		d.operands(4, 5)
-		done = d.mbarrierUpdate(d.Args[3], true, func(f *frame, lane int, m *mbarrier) { m.bytes -= int(uint32(f.regs.V[bytes][lane])) })
-	}
-	in.effect = func(w *warp, f *frame, mask uint32) {
-		var dst, src alu.Vec
-		var words [unit / 2]alu.Vec
-		r := w.runner
-		to.address.eval(f, to.window, &dst)
-		from.address.eval(f, from.window, &src)
-		for lane := range lanes(mask) {
-			for at := uint64(0); at < uint64(uint32(f.regs.V[bytes][lane])); at += unit {
-				r.addresses[lane] = src[lane] + at
-				w.eachElement(f, from, 1<<lane, func(i int, target *region, mask uint32) { w.read(from, target, mask, &words[i]) })
-				r.addresses[lane] = dst[lane] + at
-				w.eachElement(f, to, 1<<lane, func(i int, target *region, mask uint32) {
-					if combine != nil {
-						words[i][lane] = combine(loadWord(target.data[r.offsets[lane]:], to.size), words[i][lane], 0)
-					}
-					w.write(to, target, mask, &words[i])
-				})
-			}
-			r.checkContext()
-		}
-		done(w, f, mask)
-	}
 }

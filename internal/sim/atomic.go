@@ -23,6 +23,10 @@ type atomicOp struct {
 }
 
 func (d *decoder) atomic(in *instr) {
+	if d.Has("async") {
+		d.storeAsync(in)
+		return
+	}
 	slots, args := d.form(), d.Args
 	t, size, count := d.shape(max(slots[0].Len, slots[1].Len))
 	vector := count * size / t.Size()
@@ -135,29 +139,48 @@ func (w *warp) signals() bool { return w.order != nil && w.runner.checker.Irregu
 
 func (w *warp) observe(s race.Signal, target *region, lane int) {
 	if w.signals() {
-		s.Wide = s.Wide && target.space == ptx.Global
-		w.order.Observe(lane, target.base+w.runner.offsets[lane], s)
+		w.order.Observe(lane, target.base+w.runner.offsets[lane], target.signal(s))
 	}
 }
 
 func (w *warp) publish(s race.Signal, target *region, lane int) {
 	if w.signals() {
-		s.Wide = s.Wide && target.space == ptx.Global
-		w.order.Publish(lane, target.base+w.runner.offsets[lane], s)
+		w.order.Publish(lane, target.base+w.runner.offsets[lane], target.signal(s))
+	}
+}
+
+// signal limits s to the threads that can reach the region.
+func (r *region) signal(s race.Signal) race.Signal {
+	if s.Wide = s.Wide && r.space == ptx.Global; r.block != nil {
+		return s.In(r.block.order)
+	}
+	return s
+}
+
+// wide reports whether the instruction's scope reaches other blocks. A cluster's counts as the device's.
+func (d *decoder) wide() bool { return !d.Has("cta") && (!d.Has("cluster") || d.packed) }
+
+// proxyFence orders the ways to one memory. Only that of bulk copies and wgmma to shared memory is checked.
+func (d *decoder) proxyFence(in *instr) {
+	if d.hint(in); d.Has("async") && !d.Has("global") {
+		in.op, in.effect = nil, func(w *warp, _ *frame, mask uint32) {
+			if w.order != nil {
+				w.order.ProxyFence(mask)
+			}
+		}
 	}
 }
 
 func (d *decoder) fence(in *instr) {
-	// Proxies are other ways to the same memory, which the simulator does not have.
-	if strings.Contains(d.site.opcode, ".proxy") || d.Has("mbarrier_init") {
-		d.hint(in)
+	if strings.Contains(d.site.opcode, ".proxy") {
+		d.proxyFence(in)
 		return
 	}
 	d.form()
 	if !d.site.hidden {
 		d.fn.traits |= irregular
 	}
-	wide := d.oneOf("cta", "cluster") == ""
+	wide := d.wide()
 	in.effect = func(w *warp, _ *frame, mask uint32) {
 		if w.signals() {
 			w.order.Fence(mask, wide)

@@ -21,6 +21,11 @@ type block struct {
 	barriers  [barriersPerBlock]barrier
 	interval  int         // how many barriers have been passed
 	order     *race.Block // nil without the checkers
+
+	cluster *cluster // nil if it is alone, and its module is not packed
+	rank    int
+	groups  []warpgroup // once one is needed
+	phases  map[uint64]*mbarrierPhases
 }
 
 // A barrier counts warps, as the hardware does.
@@ -51,9 +56,9 @@ func (r *runner) newBlock() *block {
 		if isDynamicShared(v.decl) {
 			size = uint64(r.SharedBytes)
 		}
-		if slot := v.addr >> sharedSlotShift; b.shared[slot] == nil {
+		if slot := v.sharedSlot(); b.shared[slot] == nil {
 			b.shared[slot] = newRegion(ptx.Shared, sharedWindow+v.addr, make([]byte, size), r.checker == nil)
-			b.shared[slot].variable = v
+			b.shared[slot].variable, b.shared[slot].block = v, b
 		}
 	}
 	if r.checker != nil {
@@ -72,13 +77,18 @@ func (b *block) start(number uint64) {
 	r := b.warps[0].runner
 	b.number, b.index, b.liveWarps, b.interval = number, coordinates(number, r.Grid), len(b.warps), 0
 	clear(b.barriers[:])
+	b.groups, b.phases = nil, nil
 	for i := range b.warps {
 		w := &b.warps[i]
 		w.live = 1<<min(warpSize, volume(r.Block)-i*warpSize) - 1
 		w.started, w.poll, w.lastPoll, w.pollSite, w.copies = false, 0, 0, nil, nil
+		w.bulk, w.atCluster = nil, clusterLanes{}
 	}
 	for _, v := range r.kernel.shared {
-		s := b.shared[v.addr>>sharedSlotShift]
+		s := b.shared[v.sharedSlot()]
+		if s.async = nil; r.module.packed {
+			s.base = inBlock(sharedWindow+r.kernel.packedAt[v.sharedSlot()], b.rank)
+		}
 		clear(s.data)
 		clear(s.unwritten)
 		s.shadow.Reset()
@@ -118,7 +128,12 @@ func (b *block) warpEnded(w *warp) {
 	if w.counts != nil {
 		w.runner.observer.warpEnded(w)
 	}
-	b.liveWarps--
+	if w.bulk != nil {
+		w.checkBulkReads()
+	}
+	if b.liveWarps--; b.liveWarps == 0 && b.cluster != nil {
+		b.cluster.live--
+	}
 	for i := range b.barriers {
 		if bar := &b.barriers[i]; bar.arrived > 0 {
 			b.releaseIfFull(bar)
@@ -130,6 +145,10 @@ func (d *decoder) barrier(in *instr) {
 	d.form()
 	if d.Has("warp") {
 		d.syncWarp(in)
+		return
+	}
+	if d.Has("cluster") {
+		d.clusterBarrier(in)
 		return
 	}
 	args := d.Args

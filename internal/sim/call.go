@@ -18,8 +18,9 @@ type frame struct {
 	parent    *frame
 	callPC    int // in the parent
 	depth     int
-	lanes     uint32 // those that have not left it
-	base, top uint64 // its local addresses
+	lanes     uint32     // those that have not left it
+	base, top uint64     // its local addresses
+	sums      []*asyncOp // for the checkers: by slot, the wgmma that last wrote it
 }
 
 // A framePool keeps a function's unused frames, with their constants in place.

@@ -56,6 +56,9 @@ func (c *checker) access(w *warp, a *access, target *region, mask, altered uint3
 	if a.site.hidden {
 		return
 	}
+	if target.async != nil {
+		c.afterAsync(w, a, target, mask)
+	}
 	if target.space == ptx.Global && target.shadow.Empty() {
 		c.touched, target.readOnly = append(c.touched, target), c.readOnly(target)
 	}
@@ -89,21 +92,34 @@ func (c *checker) race(offset uint64, earlier, later race.Access) {
 	if later.Kind.Writes() {
 		c.unwritten.excuse(earlier, c.target, offset)
 	}
-	pair := [2]int{earlier.Site, later.Site}
-	if len(c.seen) == maxReports || c.seen[pair] {
+	if !c.isNew(earlier.Site, later.Site) {
 		return
 	}
-	c.seen[pair] = true
 	name := l.element(c.target, int64(offset)).text
 	party := func(a race.Access) report.Party {
 		return report.Party{Place: l.module.sites[a.Site].place, Text: fmt.Sprintf("%s %s %s", l.thread(uint64(a.Block), a.Thread), verb(a.Kind), name)}
 	}
-	c.races = append(c.races, report.Report{
-		Kind: report.DataRace, Kernel: l.kernelName(), Pos: l.call.Pos, Variable: name,
+	c.add(report.Report{
+		Kind: report.DataRace, Variable: name,
 		Summary: fmt.Sprintf("two threads use %s in %s memory, and nothing orders them", name, c.target.space),
 		Parties: []report.Party{party(earlier), party(later)},
 		Hint:    c.raceHint(earlier, later),
 	})
+}
+
+// isNew reports whether a pair of sites is still to be reported on, and counts it as done.
+func (c *checker) isNew(earlier, later int) bool {
+	pair := [2]int{earlier, later}
+	if len(c.seen) == maxReports || c.seen[pair] {
+		return false
+	}
+	c.seen[pair] = true
+	return true
+}
+
+func (c *checker) add(problem report.Report) {
+	problem.Kernel, problem.Pos = c.launch.kernelName(), c.launch.call.Pos
+	c.races = append(c.races, problem)
 }
 
 // finish compares the launch with other calls, clears the shadows and returns the reports.
@@ -114,6 +130,7 @@ func (c *checker) finish(op *Op) []report.Report {
 			reports = append(reports, r.recordUse(use{op, cmp.Or(op.call.Name, l.kernel.Name), l.module, c.Footprint(&r.shadow)})...)
 		}
 		r.shadow.Reset()
+		r.async = nil
 	}
 	// Threads that fault leave their part unwritten, which is no second mistake.
 	if !l.faulted() {

@@ -75,6 +75,7 @@ type instr struct {
 	call       *call
 	barrier    *barrierOp
 	collective *collective
+	wait       *wait
 	site       *site
 }
 
@@ -91,6 +92,7 @@ const (
 	flowExit
 	flowBarrier
 	flowCollective
+	flowWait
 )
 
 // A jump is an edge of the flow graph.

@@ -59,7 +59,9 @@ func (l *linker) decode(fn *function) {
 	// Running off the end returns.
 	d.hidden = d.hidden || fn.unit.fromGo
 	d.add(&ptx.Instr{Pos: fn.decl.Pos, Op: "ret"}, signature)
-	d.studyRegisters()
+	if d.studyRegisters(); d.packed {
+		d.findSums()
+	}
 	d.study.body, d.study.params = d.body, fn.decl.Params
 	fn.code = make([]instr, len(d.body))
 	for d.pc, d.statement = range d.body {
@@ -219,20 +221,14 @@ func refusal(in *ptx.Instr) string {
 		return "textures"
 	case "suld", "sust", "sured", "suq":
 		return "surfaces"
-	case "wgmma", "tcgen05":
-		return "warpgroup matrix instructions"
-	case "mapa", "getctarank", "clusterlaunchcontrol":
-		return "clusters"
 	case "multimem":
 		return "multimem addresses"
-	case "tensormap":
-		return "bulk tensor copies"
 	}
 	switch {
-	case in.Has("tensor"):
-		return "bulk tensor copies"
-	case in.Op == "barrier" && in.Has("cluster"), in.Has("multicast::cluster"), (in.Op == "st" || in.Op == "red") && in.Has("async"):
-		return "clusters"
+	case in.Op == "wgmma" && in.Has("sp"):
+		return "wgmma on sparse matrices"
+	case in.Has("im2col") || in.Has("im2col_no_offs"):
+		return "im2col tensor copies"
 	}
 	return ""
 }
@@ -252,6 +248,9 @@ func (d *decoder) instruction(in *instr) {
 		decode(d, in)
 	} else {
 		in.op = d.compileALU()
+	}
+	if d.packed && !d.machine.options.NoCheck {
+		d.watchSums()
 	}
 	if before, op, rest := d.before, in.op, in.effect; before != nil {
 		in.op, in.effect = nil, func(w *warp, f *frame, mask uint32) {
@@ -349,9 +348,17 @@ func decoderOf(op string) func(*decoder, *instr) {
 		return (*decoder).matrix
 	case "cp":
 		return (*decoder).asyncCopy
+	case "wgmma":
+		return (*decoder).wgmma
+	case "setmaxnreg":
+		return (*decoder).setRegisters
+	case "tensormap":
+		return (*decoder).editMap
+	case "mapa", "getctarank":
+		return (*decoder).mapAddress
 	case "mbarrier":
 		return (*decoder).mbarrier
-	case "nanosleep", "prefetch", "prefetchu", "applypriority", "discard", "createpolicy", "pmevent", "griddepcontrol", "setmaxnreg":
+	case "nanosleep", "prefetch", "prefetchu", "applypriority", "discard", "createpolicy", "pmevent", "griddepcontrol":
 		return (*decoder).hint
 	}
 	return nil

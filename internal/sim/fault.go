@@ -24,9 +24,7 @@ func (w *warp) illegal(lane int, a *access, why string) {
 func (w *warp) regionNear(addr uint64) *region {
 	switch r := w.runner; r.module.spaceOf(addr) {
 	case ptx.Shared:
-		if slot := (addr - sharedWindow + 1<<sharedSlotShift/2) >> sharedSlotShift; slot < uint64(len(w.block.shared)) {
-			return w.block.shared[slot]
-		}
+		return w.sharedNear(addr)
 	case ptx.Const:
 		return r.module.constants
 	case ptx.Param:

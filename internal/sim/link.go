@@ -163,6 +163,7 @@ func (l *linker) define(u *unit) {
 		case *ptx.Func:
 			u.fromGo = u.fromGo || slices.ContainsFunc(d.Params, isStatus)
 			if d.Body != nil {
+				l.packed = l.packed || needsPacking(d.Body)
 				l.export(u, d.Pos, d.Name, d.Linkage, &symbol{function: l.newFunction(u, d)})
 			}
 		case *ptx.Var:

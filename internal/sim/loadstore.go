@@ -146,6 +146,10 @@ func (w *warp) loadAt(f *frame, a *access, mask uint32, to *alu.Vec) {
 }
 
 func (d *decoder) store(in *instr) {
+	if d.Has("async") {
+		d.storeAsync(in)
+		return
+	}
 	vector := d.form()[1].Len
 	t, size, count := d.shape(vector)
 	a := d.access(d.Args[0], d.strength(race.Write, race.AtomicWrite), size, count)

@@ -18,6 +18,7 @@ type Module struct {
 	shared    []*variable // by slot; slot 0 is unused and dynamicSlot is dynamic shared memory
 	constants *region
 	regions   []*region // to free
+	packed    bool      // see shared.go
 }
 
 const dynamicSlot = 1
@@ -71,14 +72,19 @@ type Kernel struct {
 	LocalBytes  int // of the entry's own frame
 	ConstBytes  int
 	// Registers is a guess at what a GPU would use.
-	Registers     int
-	MaxThreads    int    // from .maxntid or .reqntid; 0 if neither is given
-	RequiredBlock [3]int // from .reqntid; zeros if not given
+	Registers       int
+	MaxThreads      int    // from .maxntid or .reqntid; 0 if neither is given
+	RequiredBlock   [3]int // from .reqntid; zeros if not given
+	RequiredCluster [3]int // likewise from .reqnctapercluster
+	NeedsCluster    bool   // it has .explicitcluster
 
 	module *Module
 	fn     *function
 	shared []*variable // those that it can reach
 	traits traits      // of all the code that it can reach
+
+	maxCluster int
+	packedAt   []uint64 // in a packed module, where each slot's variable lies
 }
 
 // A Param is a kernel's parameter, and its place among the bytes of all of them.
@@ -141,11 +147,13 @@ func (m *Module) newKernel(fn *function) *Kernel {
 			k.RequiredBlock, k.MaxThreads = dim, volume(dim)
 		case "maxntid":
 			k.MaxThreads = volume(dim)
-		case "explicitcluster", "reqnctapercluster", "blocksareclusters":
-			fn.unit.fail(fn.decl.Pos, "the simulator does not run clusters (.%s)", d.Name)
+		default:
+			k.describeCluster(d, dim)
 		}
 	}
-	k.gather()
+	if k.gather(); m.packed {
+		k.pack()
+	}
 	if k.SharedBytes > maxStaticSharedBytes {
 		fn.unit.fail(fn.decl.Pos, "%s uses %d bytes of static shared memory, over the limit of %d", k.Name, k.SharedBytes, maxStaticSharedBytes)
 	}

@@ -30,6 +30,8 @@ func eachName(o ptx.Operand, visit func(ptx.Name)) {
 		list = o
 	case ptx.List:
 		list = o
+	case ptx.Coords:
+		list = o
 	}
 	for _, element := range list {
 		eachName(element, visit)
@@ -48,6 +50,8 @@ func (d *decoder) studyRegisters() {
 		var born []*register
 		for i, arg := range s.Args {
 			_, isAddress := arg.(ptx.Address)
+			_, isTensor := arg.(ptx.Coords)
+			read := isAddress || isTensor || s.Op == "wgmma" // although it stands first
 			eachName(arg, func(name ptx.Name) {
 				whole, _, selected := strings.Cut(string(name), ".")
 				sym := s.scope.lookup(whole, pc)
@@ -55,7 +59,7 @@ func (d *decoder) studyRegisters() {
 					return
 				}
 				r := sym.register
-				if r.mentions++; r.mentions == 1 && i == 0 && !isAddress && s.Guard == nil && r.decl.Type != ptx.Pred {
+				if r.mentions++; r.mentions == 1 && i == 0 && !read && s.Guard == nil && r.decl.Type != ptx.Pred {
 					r.block, r.transient, born = block, r.parts() == 1, append(born, r)
 				} else if r.block != block || slices.Contains(born, r) {
 					r.transient = false
@@ -143,6 +147,9 @@ func (d *decoder) Vec(o ptx.Operand, t ptx.Type) (int, error) { return d.source(
 func (d *decoder) Pred(o ptx.Operand) (int, error) {
 	if o == ptx.Sink {
 		return d.sink[1], nil
+	}
+	if o == ptx.Name("%is_explicit_cluster") {
+		return d.explicitCluster(), nil
 	}
 	r, _ := d.register(o)
 	if r == nil || r.decl.Type != ptx.Pred {

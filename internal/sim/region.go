@@ -15,11 +15,13 @@ type region struct {
 	owner     int
 	charged   int       // bytes counted against Options.Memory
 	variable  *variable // if the region is one
+	block     *block    // whose shared memory it is
 	external  bool      // the host or another process may change it at any time
 	heap      bool      // made by malloc in a kernel
 
 	readOnly bool // in the running launch
 	shadow   race.Shadow
+	async    asyncCells
 	history  []use // by work that the host has not waited for
 }
 

@@ -20,6 +20,7 @@ import (
 // A Launch is the shape and the arguments of one run of a kernel.
 type Launch struct {
 	Grid, Block [3]int
+	Cluster     [3]int // zeros for the kernel's own shape, if it has one
 	SharedBytes int    // dynamic
 	Params      []byte // laid out as Kernel.Params says
 	// Owners lists whose memory the launch may access, besides the Host's. Nil is everyone's.
@@ -38,6 +39,8 @@ type launch struct {
 	blocks      uint64
 	threadIndex [][3]alu.Vec // of each warp in a block
 
+	explicitCluster bool
+
 	started    atomic.Uint64 // how many blocks have been handed out
 	failedAt   atomic.Uint64 // the lowest block that has failed
 	stateBytes atomic.Int64
@@ -54,6 +57,9 @@ type launch struct {
 // With a nil op, no race with other calls is looked for.
 func (m *Machine) Run(ctx context.Context, op *Op, k *Kernel, shape Launch) (report.Result, error) {
 	if err := k.Validate(shape.Grid, shape.Block, shape.SharedBytes); err != nil {
+		return report.Result{}, err
+	}
+	if err := k.ValidateCluster(shape.Grid, shape.Cluster, MaxCluster); err != nil {
 		return report.Result{}, err
 	}
 	if len(shape.Params) < k.ParamBytes {
@@ -84,6 +90,8 @@ func (m *Machine) newLaunch(ctx context.Context, op *Op, k *Kernel, shape Launch
 		params: newRegion(ptx.Param, paramWindow+paramBase, shape.Params, true),
 		blocks: uint64(volume(shape.Grid)),
 	}
+	l.Cluster = cmp.Or(l.Cluster, k.RequiredCluster)
+	l.explicitCluster, l.Cluster = l.Cluster != [3]int{}, cmp.Or(l.Cluster, [3]int{1, 1, 1})
 	l.failedAt.Store(math.MaxUint64)
 	if op != nil {
 		l.call = &op.call
@@ -118,7 +126,7 @@ const minParallelThreads = 2048
 func (l *launch) run() error {
 	count := uint64(1)
 	if l.checker == nil && l.observer == nil && l.call.Budget == 0 && l.kernel.traits&communicates == 0 &&
-		l.blocks >= minParallelThreads/uint64(volume(l.Block)) {
+		!l.explicitCluster && l.blocks >= minParallelThreads/uint64(volume(l.Block)) {
 		count = min(l.blocks, uint64(runtime.GOMAXPROCS(0)))
 	}
 	runners := make([]*runner, count)

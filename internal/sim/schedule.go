@@ -37,7 +37,8 @@ type runner struct {
 	regions   [256]*region // the last that each site used, by the low bits of its id
 	addresses alu.Vec      // of the access in progress
 	offsets   alu.Vec
-	exchange  alu.Vec // of the warp operation in progress
+	exchange  alu.Vec                              // of the warp operation in progress
+	lines     *[warpRows + maxProductCols]alu.Line // of the wgmma in progress
 
 	err      error
 	errBlock uint64
@@ -86,7 +87,7 @@ func (r *runner) round() {
 	r.polled = false
 	running := r.resident[:0]
 	for _, b := range r.resident {
-		if b.turn(); b.liveWarps > 0 {
+		if b.turn(); !b.retired() {
 			running = append(running, b)
 		} else {
 			r.spare = append(r.spare, b)
@@ -107,22 +108,24 @@ func (r *runner) admit(n int) bool {
 		used := int(r.stateBytes.Load())
 		n = min(n, r.maxResident()-before, (maxStateBytes/2-used)/(used/before+1))
 	}
-	for range n {
-		number := r.started.Add(1) - 1
-		if number >= r.blocks || r.failedAt.Load() != math.MaxUint64 {
+	for size := volume(r.Cluster); n > 0; n -= size {
+		first := r.started.Add(uint64(size)) - uint64(size)
+		if first >= r.blocks || r.failedAt.Load() != math.MaxUint64 {
 			break
 		}
-		if r.call.Reversed {
-			number = r.blocks - 1 - number
-		}
-		if len(r.spare) == 0 {
-			r.spare = append(r.spare, r.newBlock())
-		}
-		b := r.spare[len(r.spare)-1]
-		r.spare, r.resident = r.spare[:len(r.spare)-1], append(r.resident, b)
-		b.start(number)
+		r.startCluster(first / uint64(size))
 	}
 	return len(r.resident) > before
+}
+
+// spareBlock returns a block to start, which is resident from now on.
+func (r *runner) spareBlock() *block {
+	if len(r.spare) == 0 {
+		r.spare = append(r.spare, r.newBlock())
+	}
+	b := r.spare[len(r.spare)-1]
+	r.spare, r.resident = r.spare[:len(r.spare)-1], append(r.resident, b)
+	return b
 }
 
 // checkLimits ends the launch if it is cancelled, has failed elsewhere or is over its budget.

@@ -34,6 +34,7 @@ type register struct {
 	last             int // the last instruction that mentions it
 	block            int
 	transient        bool // its value never leaves one basic block, so others may share its slot
+	sum              bool // it can hold a result of wgmma
 }
 
 func (r *register) parts() int { return max(r.decl.Vector, 1) * max(r.decl.Type.Bits()/64, 1) }

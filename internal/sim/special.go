@@ -56,21 +56,24 @@ func specialValue(name ptx.Name) func(w *warp, f *frame, out *alu.Vec) {
 		if len(selector) != 1 || axis < 0 {
 			return nil
 		}
-		// Each block is a cluster of its own.
 		var value func(*warp, *frame, *alu.Vec)
 		switch vector {
 		case "%tid":
 			value = func(w *warp, _ *frame, out *alu.Vec) { *out = w.runner.threadIndex[w.index][axis] }
 		case "%ntid":
 			value = uniform(func(w *warp) int { return w.runner.Block[axis] })
-		case "%ctaid", "%clusterid":
+		case "%ctaid":
 			value = uniform(func(w *warp) int { return w.block.index[axis] })
-		case "%nctaid", "%nclusterid":
+		case "%nctaid":
 			value = uniform(func(w *warp) int { return w.runner.Grid[axis] })
+		case "%clusterid":
+			value = uniform(func(w *warp) int { return w.block.index[axis] / w.runner.Cluster[axis] })
+		case "%nclusterid":
+			value = uniform(func(w *warp) int { return w.runner.clusterCounts()[axis] })
 		case "%cluster_ctaid":
-			value = fixed(0)
+			value = uniform(func(w *warp) int { return w.block.index[axis] % w.runner.Cluster[axis] })
 		case "%cluster_nctaid":
-			value = fixed(1)
+			value = uniform(func(w *warp) int { return w.runner.Cluster[axis] })
 		}
 		if value != nil && axis == 3 {
 			return fixed(0)
@@ -105,8 +108,10 @@ func specialValue(name ptx.Name) func(w *warp, f *frame, out *alu.Vec) {
 	case "%total_smem_size", "%aggr_smem_size":
 		return uniform(func(w *warp) int { return int(alignUp(uint64(w.runner.SharedBytes+w.runner.kernel.SharedBytes), 128)) })
 	case "%cluster_nctarank":
-		return fixed(1)
-	case "%cluster_ctarank", "%current_graph_exec":
+		return uniform(func(w *warp) int { return volume(w.runner.Cluster) })
+	case "%cluster_ctarank":
+		return uniform(func(w *warp) int { return w.block.rank })
+	case "%current_graph_exec":
 		return fixed(0)
 	}
 	for _, family := range []string{"%envreg", "%pm", "%reserved_smem_offset_"} {

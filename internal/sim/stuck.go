@@ -123,7 +123,15 @@ func (r *runner) deadlock() {
 			if absent := w.absent(); absent != "" && problem.Kind == report.Deadlock {
 				problem.Kind, problem.Summary = report.WarpMask, absent+", and so there is a deadlock"
 			}
-			if len(w.yielded) > 0 && w.pollSite != nil && !seen[w.pollSite.place] {
+			if i := slices.IndexFunc(w.yielded, func(p path) bool { return p.instr().wait != nil }); i >= 0 {
+				p := w.yielded[i]
+				in := p.instr()
+				text := fmt.Sprintf("%s waits at %s for %s", w.threads(1<<firstLane(p.mask)), in.site.opcode, in.wait.whom)
+				if add(report.Party{Place: in.site.place, Text: text}); in.wait.whom == forWarpgroup {
+					problem.Kind, problem.Summary = report.BarrierDivergence, "only part of a warpgroup reaches a wgmma"
+					problem.Hint = "all 128 threads of a warpgroup must run the same wgmma instructions, and so a block needs a multiple of 128."
+				}
+			} else if len(w.yielded) > 0 && w.pollSite != nil && !seen[w.pollSite.place] {
 				if target := w.regionNear(w.pollAddr); target != nil {
 					problem.Variable = r.element(target, int64(w.pollAddr-target.base)).text
 				}

@@ -31,10 +31,12 @@ type warp struct {
 	pollAddr       uint64
 	exhausted      int // turns in a row that ended with paths still ready
 
-	stack  *region // each lane has stride bytes
-	stride uint64
-	copies *asyncCopies
-	counts *[warpSize]report.Operations // for a profile
+	stack     *region // each lane has stride bytes
+	stride    uint64
+	copies    *asyncCopies
+	bulk      *[warpSize]bulkGroups
+	atCluster clusterLanes
+	counts    *[warpSize]report.Operations // for a profile
 }
 
 // A path is the lanes of a warp that are at the same instruction of the same frame.
@@ -186,6 +188,8 @@ func (w *warp) control(p path) {
 		w.waitAtBarrier(p, in.barrier)
 	case flowCollective:
 		w.waitAtCollective(p, in.collective)
+	case flowWait:
+		w.tryWait(p, in.wait)
 	}
 }
 

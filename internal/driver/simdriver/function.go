@@ -2,6 +2,7 @@ package simdriver
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
@@ -18,6 +19,10 @@ type function struct {
 func newFunction(c *context, k *sim.Kernel) *function {
 	const maxRegisters = 255
 	required := k.RequiredBlock[0] * k.RequiredBlock[1] * k.RequiredBlock[2]
+	mustBeSet := 0
+	if k.NeedsCluster {
+		mustBeSet = 1
+	}
 	return &function{c, k, map[driver.FuncAttribute]int{
 		driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:            min(cmp.Or(required, k.MaxThreads, maxThreadsPerBlock), maxThreadsPerBlock),
 		driver.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:                k.SharedBytes,
@@ -28,7 +33,23 @@ func newFunction(c *context, k *sim.Kernel) *function {
 		driver.CU_FUNC_ATTRIBUTE_BINARY_VERSION:                   10*major + minor,
 		driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:    max(sharedPerBlock-k.SharedBytes, 0),
 		driver.CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: -1,
+		driver.CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:         mustBeSet,
+		driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:           k.RequiredCluster[0],
+		driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:          k.RequiredCluster[1],
+		driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:           k.RequiredCluster[2],
 	}}
+}
+
+// cluster returns the shape of the kernel's clusters, and checks it for a grid.
+func (f *function) cluster(grid [3]int) (shape [3]int, err error) {
+	for axis := range shape {
+		shape[axis] = f.attributes[driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH+driver.FuncAttribute(axis)]
+	}
+	limit := sim.MaxPortableCluster
+	if f.attributes[driver.CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED] != 0 {
+		limit = sim.MaxCluster
+	}
+	return shape, f.kernel.ValidateCluster(grid, shape, limit)
 }
 
 func (d *Driver) FuncGetAttribute(ctx driver.Context, attr driver.FuncAttribute, handle driver.Function) (int, error) {
@@ -64,6 +85,13 @@ func (d *Driver) FuncSetAttribute(ctx driver.Context, handle driver.Function, at
 		high = sim.MaxSharedBytes - f.kernel.SharedBytes
 	case driver.CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
 		low, high = -1, 100
+	case driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+		driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+		if high = math.MaxInt32; f.kernel.RequiredCluster != [3]int{} {
+			return r.fail(driver.CUDA_ERROR_NOT_PERMITTED, "kernel %s has its clusters' shape in its code", f.kernel.Name)
+		}
+	case driver.CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+		high = 1
 	default:
 		return r.fail(driver.CUDA_ERROR_INVALID_VALUE, "%v cannot be set", attr)
 	}
@@ -93,6 +121,10 @@ func (d *Driver) LaunchKernel(ctx driver.Context, handle driver.Function, grid, 
 	if err := k.Validate(grid, block, sharedBytes); err != nil {
 		return r.fail(driver.CUDA_ERROR_INVALID_VALUE, "%w", err)
 	}
+	cluster, err := f.cluster(grid)
+	if err != nil {
+		return r.fail(driver.CUDA_ERROR_INVALID_CLUSTER_SIZE, "%w", err)
+	}
 	r.require(sharedBytes <= limit, "%d bytes of dynamic shared memory are more than the kernel's limit of %d", sharedBytes, limit)
 	if len(params) != k.ParamBytes {
 		code := driver.CUDA_ERROR_INVALID_VALUE
@@ -105,7 +137,7 @@ func (d *Driver) LaunchKernel(ctx driver.Context, handle driver.Function, grid, 
 		return r.err
 	}
 	stopped := d.queue.stopped
-	launch := sim.Launch{Grid: grid, Block: block, SharedBytes: sharedBytes, Params: slices.Clone(params), Owners: f.ctx.reach}
+	launch := sim.Launch{Grid: grid, Block: block, Cluster: cluster, SharedBytes: sharedBytes, Params: slices.Clone(params), Owners: f.ctx.reach}
 	r.submit(s, k.Name, func(op *sim.Op) (report.Result, error) { return d.engine.Run(stopped, op, k, launch) })
 	return nil
 }

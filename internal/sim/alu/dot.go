@@ -1,7 +1,6 @@
 package alu
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/gpurepl/gpurepl/ptx"
@@ -24,7 +23,7 @@ func (d *decoder) dot() dot {
 	case ta.Float() && ta.Bits() == 8:
 		return byteFloatDot(formatOf(d.types[0]), formatOf(ta), formatOf(tb))
 	case ta.Float():
-		return tensorCoreDot(formatOf(d.types[0]), ta, tb)
+		return d.tensorCoreDot()
 	case ta == "b1":
 		xor := -bit(d.Has("xor"))
 		return func(a, b []uint64, c uint64) uint64 {
@@ -53,18 +52,14 @@ func integerDot(ta, tb intType, saturate bool) dot {
 	}
 }
 
-func tensorCoreDot(out format, ta, tb ptx.Type) dot {
-	fa, fb, width := formatOf(ta), formatOf(tb), uint(ta.Bits())
-	padding := width - fa.width()
+func (d *decoder) tensorCoreDot() dot {
+	core := d.tensorCore()
 	return func(a, b []uint64, c uint64) uint64 {
-		var sum fusedSum
-		sum.add(out, c, out, out.one())
-		for k := range a {
-			for shift := padding; shift < 32; shift += width {
-				sum.add(fa, a[k]>>shift, fb, b[k]>>shift)
-			}
+		var lines [2]Line
+		for factor, words := range [...][]uint64{a, b} {
+			core.Prepare(&lines[factor], factor, copy(lines[factor].Words[:], words), false)
 		}
-		return sum.round(out)
+		return core.Dot(&lines[0], &lines[1], c)
 	}
 }
 
@@ -72,77 +67,19 @@ func tensorCoreDot(out format, ta, tb ptx.Type) dot {
 // It takes the lower two of each register, then the upper two, and adds c last.
 func byteFloatDot(out, fa, fb format) dot {
 	widen := func(f format, x uint64) uint64 { return half.round(f.value(x), nearestEven) }
-	add := floatMode{format: out}.narrowFunction("add")
+	add, sum := floatMode{format: out}.narrowFunction("add"), fusedSum{out, fusedSumBits}
 	return func(a, b []uint64, c uint64) uint64 {
 		var partial uint64
 		for _, first := range [...]int{0, 16} {
-			var sum fusedSum
-			sum.add(out, partial, out, out.one())
+			var x, y Line
 			for k := range a {
 				for shift := first; shift < first+16; shift += 8 {
-					sum.add(half, widen(fa, a[k]>>shift), half, widen(fb, b[k]>>shift))
+					x.add(half, widen(fa, a[k]>>shift))
+					y.add(half, widen(fb, b[k]>>shift))
 				}
 			}
-			partial = sum.round(out)
+			partial = sum.dot(&x, &y, partial)
 		}
 		return add(partial, c, 0, 0)
 	}
-}
-
-// fusedSum adds products as an H100's tensor cores do. It leaves the products
-// exact and unnormalised, cuts each off 25 bits below the greatest exponent,
-// adds them exactly, and rounds once.
-type fusedSum struct {
-	terms [17]struct {
-		m int64
-		e int
-	}
-	n       int
-	top     int
-	special float64 // the sum of the terms that are not finite
-}
-
-const fusedSumBits = 25
-
-func (s *fusedSum) add(fa format, a uint64, fb format, b uint64) {
-	if fa.magnitude(a) >= fa.infinity() || fb.magnitude(b) >= fb.infinity() {
-		s.special += fa.value(a) * fb.value(b)
-		return
-	}
-	negA, ma, ea := fa.split(a)
-	negB, mb, eb := fb.split(b)
-	m := int64(ma * mb)
-	if m == 0 {
-		return
-	}
-	if negA != negB {
-		m = -m
-	}
-	if top := ea + eb + int(fa.fracBits+fb.fracBits); s.n == 0 || top > s.top {
-		s.top = top
-	}
-	s.terms[s.n].m, s.terms[s.n].e = m, ea+eb
-	s.n++
-}
-
-func (s *fusedSum) round(out format) uint64 {
-	if s.special != 0 {
-		return out.round(s.special, nearestEven)
-	}
-	unit := s.top - fusedSumBits
-	var sum int64
-	for _, t := range s.terms[:s.n] {
-		if t.e >= unit {
-			sum += t.m << (t.e - unit)
-		} else {
-			sum += t.m / (1 << min(unit-t.e, 62))
-		}
-	}
-	if out == half {
-		return out.join(sum < 0, uint64(max(sum, -sum)), unit, nearestEven)
-	}
-	if v := math.Ldexp(float64(sum), unit); math.Abs(v) >= 0x1p128 {
-		return out.round(v, nearestEven)
-	}
-	return out.join(sum < 0, uint64(max(sum, -sum)), unit, towardZero)
 }

@@ -57,6 +57,9 @@ func (d *decoder) mma() Op {
 	if d.Has("m8n8k4") && d.types[1] == ptx.F16 {
 		return d.quadPairMMA(out, a, b, c)
 	}
+	if t := d.types[1]; len(d.Args) == 4 && (t == ptx.F16 || t == ptx.BF16 || t == ptx.TF32) {
+		return denseMMA(d.tensorCore(), out, a, b, c)
+	}
 	product, depth := d.dot(), 4*len(b.regs)
 	var sparse *sparsity
 	if len(d.Args) > 4 {
@@ -89,6 +92,34 @@ func (d *decoder) mma() Op {
 			}
 			for i := range out.len() {
 				out.set(r, lane, i, sums[i])
+			}
+		}
+	}
+}
+
+// denseMMA is the common case, in which each row and column is taken apart only once.
+func denseMMA(core *TensorCore, out, a, b, c fragment) Op {
+	return func(r *Regs, _ uint32) {
+		var lines [16 + 8]Line
+		rows, columns := lines[:16], lines[16:]
+		for lane := range warpSize {
+			for i, reg := range a.regs {
+				rows[lane/4+i%2*8].Words[i/2*4+lane%4] = r.V[reg][lane]
+			}
+			for i, reg := range b.regs {
+				columns[lane/4].Words[i*4+lane%4] = r.V[reg][lane]
+			}
+		}
+		for i := range lines {
+			core.Prepare(&lines[i], i/len(rows), 4*len(b.regs), false)
+		}
+		for lane := range warpSize {
+			var sums [4]uint64
+			for i := range sums {
+				sums[i] = core.Dot(&rows[lane/4+i/2*8], &columns[lane%4*2+i%2], c.get(r, lane, i))
+			}
+			for i, sum := range sums {
+				out.set(r, lane, i, sum)
 			}
 		}
 	}

@@ -25,9 +25,9 @@ func answer(p *probe, results columns) string {
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(results.bytes()))
 }
 
-func readAnswers(t *testing.T) map[string]string {
+func readCompressed(t testing.TB, file string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(answersFile)
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,15 +38,20 @@ func readAnswers(t *testing.T) map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return data
+}
+
+func readAnswers(t *testing.T, file string) map[string]string {
+	t.Helper()
 	answers := map[string]string{}
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(string(readCompressed(t, file))) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		answers[name] = value
 	}
 	return answers
 }
 
-func writeAnswers(answers map[string]string) error {
+func writeAnswers(file string, answers map[string]string) error {
 	var data bytes.Buffer
 	w := gzip.NewWriter(&data)
 	for _, name := range slices.Sorted(maps.Keys(answers)) {
@@ -57,5 +62,5 @@ func writeAnswers(answers map[string]string) error {
 	if err := w.Close(); err != nil {
 		return err
 	}
-	return os.WriteFile(answersFile, data.Bytes(), 0o644)
+	return os.WriteFile(file, data.Bytes(), 0o644)
 }

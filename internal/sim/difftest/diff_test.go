@@ -76,7 +76,7 @@ func compare(t *testing.T, p *probe, got, want columns) {
 }
 
 func TestAgainstRecordedAnswers(t *testing.T) {
-	answers := readAnswers(t)
+	answers := readAnswers(t, answersFile)
 	if len(answers) != len(allProbes()) {
 		t.Errorf("there are %d probes but %d recorded answers", len(allProbes()), len(answers))
 	}
@@ -98,7 +98,8 @@ func TestAgainstRecordedAnswers(t *testing.T) {
 	})
 }
 
-func TestAgainstGPU(t *testing.T) {
+// openHopper returns a GPU like the one that the simulator follows, or skips the test.
+func openHopper(t *testing.T) device {
 	drivertest.NeedGPU(t)
 	gpu := open(t, "cuda")
 	dev, err := gpu.CtxGetDevice(gpu.ctx)
@@ -108,6 +109,11 @@ func TestAgainstGPU(t *testing.T) {
 	if major, _, err := gpu.DeviceComputeCapability(dev); err != nil || major != 9 {
 		t.Skipf("the simulator follows sm_90, and this GPU's major version is %d (%v)", major, err)
 	}
+	return gpu
+}
+
+func TestAgainstGPU(t *testing.T) {
+	gpu := openHopper(t)
 	var mu sync.Mutex
 	answers := map[string]string{}
 	inBatches(t, sample(4, repetitive), func(t *testing.T, batch []*probe) {
@@ -122,7 +128,7 @@ func TestAgainstGPU(t *testing.T) {
 		}
 	})
 	if *update {
-		if err := writeAnswers(answers); err != nil {
+		if err := writeAnswers(answersFile, answers); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // unprobed are the instructions that compute no value from their operands
 // alone. The simulator's own tests cover them.
 var unprobed = strings.Fields(`activemask alloca applypriority bra brkpt brx call cvta discard elect exit fence
-	isspacep membar nanosleep pmevent prefetch prefetchu ret stackrestore stacksave trap`)
+	griddepcontrol isspacep membar nanosleep pmevent prefetch prefetchu ret stackrestore stacksave trap`)
 
 // allProbes makes the probes of every form in the instruction table.
 var allProbes = sync.OnceValue(func() []*probe {
@@ -22,7 +22,7 @@ var allProbes = sync.OnceValue(func() []*probe {
 			continue
 		}
 		for _, form := range ptx.Forms(op) {
-			if !form.Retired {
+			if !form.Retired && !inScene(ptx.NewInstr(form.Opcode)) {
 				probes = append(probes, probesOf(form, ptx.NewInstr(form.Opcode))...)
 			}
 		}

@@ -74,6 +74,7 @@ type Detector struct {
 	spare                  int               // how many more records may overflow their cells
 	lastJoin               struct{ a, b, result *Clock }
 	open                   []*page // oldest first
+	channels               uint64
 }
 
 // NewDetector returns a detector for one launch.

@@ -18,6 +18,8 @@ type Warp struct {
 	first  uint64 // lane 0's number in the grid, with threadBits for each block
 	synced uint64 // like Block.barrier, for this warp's accesses
 	views  *[32]view
+
+	proxyFences []proxyFence // in order
 }
 
 // A view is what a thread knows beyond its block's barriers and its warp's syncs.
@@ -69,7 +71,11 @@ func (w *Warp) ordered(r record, lane int) bool {
 	if w.views == nil {
 		return false
 	}
-	c := w.views[lane].known
+	return w.views[lane].known.covers(t, time)
+}
+
+// covers reports whether the clock has what thread t did at a time.
+func (c *Clock) covers(t, time uint64) bool {
 	return c != nil && (time < c.At(blockKey(t)) || time < c.At(threadKey(t)) || time < c.At(warpKey(t)))
 }
 

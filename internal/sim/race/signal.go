@@ -1,5 +1,7 @@
 package race
 
+import "cmp"
+
 // past returns all that is ordered before the next access of a thread that knows known.
 func (w *Warp) past(known *Clock) release {
 	return release{known.With(blockKey(w.first), w.b.barrier).With(warpKey(w.first), w.synced), w.b.now}
@@ -26,11 +28,26 @@ type Signal struct {
 	Acquire, Release bool // as if with a fence after or before it, for this address alone
 	Wide             bool // its scope reaches other blocks, and so does its memory
 	Replace          bool // a store, which breaks the chain of read-modify-writes
+
+	home *Block // whose shared memory has the address, if that may be another's
+}
+
+// In returns the signal for an address in the shared memory of b.
+func (s Signal) In(b *Block) Signal {
+	s.home = b
+	return s
+}
+
+func (b *Block) give(addr uint64, c *Clock) {
+	if b.signals == nil {
+		b.signals = map[uint64]*Clock{}
+	}
+	b.signals[addr] = c
 }
 
 // Observe notes that the lane read addr atomically.
 func (w *Warp) Observe(lane int, addr uint64, s Signal) {
-	c := w.b.signals[addr]
+	c := cmp.Or(s.home, w.b).signals[addr]
 	if s.Wide {
 		c = Join(c, w.b.d.signals[addr])
 	}
@@ -53,9 +70,9 @@ func (d *Detector) join(a, b *Clock) *Clock {
 
 // Publish notes that the lane wrote addr atomically.
 func (w *Warp) Publish(lane int, addr uint64, s Signal) {
-	b := w.b
+	b, home := w.b, cmp.Or(s.home, w.b)
 	if s.Replace {
-		delete(b.signals, addr)
+		delete(home.signals, addr)
 		delete(b.d.signals, addr)
 	}
 	var near, wide release
@@ -70,10 +87,7 @@ func (w *Warp) Publish(lane int, addr uint64, s Signal) {
 		b.d.signals[addr] = Join(wide.by(thread), b.d.signals[addr]).With(signalKey(thread), b.now)
 	}
 	if near != (release{}) && (!s.Wide || near != wide) {
-		if b.signals == nil {
-			b.signals = map[uint64]*Clock{}
-		}
-		b.signals[addr] = Join(near.by(thread), b.signals[addr]).With(signalKey(thread), b.now)
+		home.give(addr, Join(near.by(thread), home.signals[addr]).With(signalKey(thread), b.now))
 	}
 }
 

@@ -71,7 +71,7 @@ type Part func(offset int) string
 
 // A Result is what the simulator learned from one launch or copy.
 type Result struct {
-	Reports []Report // data races and uninitialized reads
+	Reports []Report // those after which the program goes on
 	Profile *Profile
 	Trace   *Trace
 	Writers []Writers

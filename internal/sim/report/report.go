@@ -12,6 +12,8 @@ type Kind string
 const (
 	DataRace          Kind = "data race"
 	UninitializedRead Kind = "uninitialized read"
+	MissingWait       Kind = "missing wait"  // for a bulk copy or a wgmma
+	MissingFence      Kind = "missing fence" // before one
 )
 
 // These end the launch.

@@ -44,10 +44,13 @@ func assemble(t *testing.T, text, target string) {
 		t.Fatal(err)
 	}
 	for _, sm := range []int{75, 90, 120} {
-		if sm < oldest {
+		arch := fmt.Sprint("sm_", sm)
+		if specific := strings.HasSuffix(target, "a"); sm < oldest || specific && sm != oldest {
 			continue
+		} else if specific {
+			arch = target
 		}
-		args := []string{fmt.Sprint("-arch=sm_", sm), "-o", file + ".cubin", file}
+		args := []string{"-arch=" + arch, "-o", file + ".cubin", file}
 		if strings.Contains(text, ".extern .func") || !strings.Contains(text, ".entry") {
 			args = append(args, "--compile-only")
 		}
