@@ -26,7 +26,7 @@ var importRules = []struct{ from, on, except, why string }{
 	{`^/(ptx|stdlib)`, `yaegi|^/(interp|internal/(host|script/symbols|session))`, `^/internal/host/abi$`, "compiled programs do not link the interpreter"},
 	{`^/internal/(host|session/entry)`, `^/(stdlib/gpu|internal/(gpurt|script/symbols|session$))`, ``, "host code gets its symbols from the session"},
 	{`^/internal/host$`, `yaegi|^/internal/host/(lower|native)`, ``, "the runtime of host code is given the ways to run it"},
-	{`^/(interp|internal/session)`, `cobra|readline|^/internal/(repl|lab)`, ``, "a session does not know its front end"},
+	{`^/(interp|internal/session)`, `cobra|readline|^/internal/(repl|notebook|lab)`, ``, "a session does not know its front end"},
 	{`^/internal/session/supervisor$`, `^/internal/session/interpreter`, ``, "the supervisor runs none of the user's code"},
 	{`^/(cmd|interp|ptx|stdlib|scripts)`, `^/internal/(tools|testkit)`, ``, "generators and test helpers are not shipped"},
 	{`^/`, `^runtime/cgo$`, ``, "the product has no cgo"},

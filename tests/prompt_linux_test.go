@@ -32,6 +32,26 @@ func TestTyping(t *testing.T) {
 	}
 }
 
+func TestHabits(t *testing.T) {
+	t.Parallel()
+	term := openTerminal(t, t.TempDir())
+	term.enter("type P struct{ X, Y int }; []P{{1, 2}}", "[{X:1 Y:2}]")
+	term.enter("it[0].Y * 21", "42")
+	term.enter("ty"+upKey, "[{X:1 Y:2}]")
+	term.enter(pasted("func f(weights []int) int {\ntotal := 0\nfor _, w := range weights {\ntot")+"\t"+pasted(" += w\n}\nreturn total\n}"), "")
+	term.enter("f([]int{1, 2})", "3")
+	term.enter(":hi it[", "[2]> it[0].Y * 21")
+	term.start(":sh echo name?; read name; echo hello $name")
+	term.await("name?")
+	term.press("you\r")
+	term.answer("hello you")
+	term.start(":sh echo asleep; sleep 1000")
+	term.await("asleep")
+	term.press(ctrlC)
+	term.answer("interrupted")
+	term.enter("it", "3")
+}
+
 func TestPasting(t *testing.T) {
 	t.Parallel()
 	const program = "// A program.\npackage main\n\nimport \"fmt\"\n\nfunc main() {\n\tfmt.Printf(\"%q\\n\", later())\n}\n\nfunc later() string {\n\treturn `a\n\tfmt.Printl\tb`\n}"

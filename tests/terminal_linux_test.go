@@ -170,9 +170,11 @@ func process(pid int) (state string, parent int) {
 }
 
 // descendants returns the interpreter's process and then, if there is one, the worker's.
-func (term *terminal) descendants() (pids []int) {
+func (term *terminal) descendants() []int { return descendants(term.cmd.Process.Pid) }
+
+func descendants(pid int) []int {
 	all, _ := filepath.Glob("/proc/[0-9]*")
-	for family := []int{term.cmd.Process.Pid}; ; {
+	for family := []int{pid}; ; {
 		i := slices.IndexFunc(all, func(dir string) bool {
 			pid, _ := strconv.Atoi(filepath.Base(dir))
 			_, parent := process(pid)

@@ -3,10 +3,13 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpurepl/gpurepl/docs"
+	"github.com/gpurepl/gpurepl/internal/notebook"
 	"github.com/gpurepl/gpurepl/scripts"
 )
 
@@ -25,15 +28,19 @@ func examplesCommand() *cobra.Command {
 				for _, e := range all {
 					fmt.Printf("%-16s %s\n", e.Name, e.Summary)
 				}
+				fmt.Printf("%-16s %s\n", tutorial, "The tutorial, as a Jupyter notebook.")
 				return nil
 			}
 			i := slices.IndexFunc(all, func(e scripts.Example) bool { return e.Name == args[0] })
-			if i < 0 {
+			if i < 0 && args[0] != tutorial {
 				return fmt.Errorf("no example %q; gpurepl examples lists them", args[0])
 			}
 			dir := args[len(args)-1]
 			if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 				return fmt.Errorf("%s is not empty; name another directory: gpurepl examples %s DIR", dir, args[0])
+			}
+			if i < 0 {
+				return writeTutorial(dir)
 			}
 			if err := os.CopyFS(dir, all[i].Files); err != nil {
 				return err
@@ -42,4 +49,21 @@ func examplesCommand() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+const tutorial = "tutorial"
+
+func writeTutorial(dir string) error {
+	text, err := notebook.Tutorial(docs.Tutorial)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o777)
+	}
+	path := filepath.Join(dir, "tutorial.ipynb")
+	if err == nil {
+		err = os.WriteFile(path, append(text, '\n'), 0o666)
+	}
+	if err == nil {
+		fmt.Printf("wrote %s; open it with: gpurepl jupyter install && jupyter lab %[1]q\n", path)
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package gpurt
 
 import (
+	"html"
 	"slices"
 	"strings"
 	"sync"
@@ -19,10 +20,25 @@ func (p *Profile) String() string {
 	for _, k := range p.Kernels {
 		parts = append(parts, k.String())
 	}
-	if p.Timeline != nil && slices.ContainsFunc(p.Timeline.Work, func(w report.Work) bool { return w.Stream != 0 }) {
+	if p.hasStreams() {
 		parts = append(parts, p.Timeline.String())
 	}
 	return strings.Join(parts, "\n")
+}
+
+// HTML returns what String does, for a notebook.
+func (p *Profile) HTML() (text string) {
+	for _, k := range p.Kernels {
+		text += k.HTML()
+	}
+	if p.hasStreams() {
+		text += "<pre>" + html.EscapeString(p.Timeline.String()) + "</pre>"
+	}
+	return text
+}
+
+func (p *Profile) hasStreams() bool {
+	return p.Timeline != nil && slices.ContainsFunc(p.Timeline.Work, func(w report.Work) bool { return w.Stream != 0 })
 }
 
 // A profiler sums the profiles of launches.

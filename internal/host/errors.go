@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -19,7 +20,7 @@ type Panic struct {
 	Stack   Stack
 }
 
-func (p *Panic) Error() string { return joinStacks(p.Message, p.Stack) }
+func (p *Panic) Error() string { return JoinStacks(p.Message, p.Stack) }
 
 // Unwrap returns the value of the panic if that is an error.
 func (p *Panic) Unwrap() error {
@@ -33,7 +34,7 @@ type Fatal struct {
 	Stacks []Stack
 }
 
-func (f *Fatal) Error() string { return joinStacks("fatal error: "+f.Reason, f.Stacks...) }
+func (f *Fatal) Error() string { return JoinStacks("fatal error: "+f.Reason, f.Stacks...) }
 
 // Exit is a call of os.Exit.
 type Exit struct{ Code int }
@@ -53,9 +54,11 @@ type Stack struct {
 type Frame struct {
 	Function string
 	Pos      token.Position
+	Label    string // if not empty, it is written in the place of the call
 }
 
-func joinStacks(heading string, stacks ...Stack) string {
+// JoinStacks writes stacks below a heading, as Go does.
+func JoinStacks(heading string, stacks ...Stack) string {
 	var b strings.Builder
 	b.WriteString(heading)
 	for _, s := range stacks {
@@ -68,7 +71,7 @@ func joinStacks(heading string, stacks ...Stack) string {
 			for i+same < len(s.Frames) && s.Frames[i+same] == f {
 				same++
 			}
-			fmt.Fprintf(&b, "\n%s()\n\t%s", f.Function, f.Pos)
+			fmt.Fprintf(&b, "\n%s\n\t%s", cmp.Or(f.Label, f.Function+"()"), f.Pos)
 			if same <= 3 {
 				same = 1
 			} else {
@@ -135,7 +138,7 @@ func (t *thread) stack(tr trace, state string) Stack {
 }
 
 func (m *Machine) frame(s site) Frame {
-	return Frame{funcName(s.function), m.config.Program.Fset.Position(s.pos)}
+	return Frame{Function: funcName(s.function), Pos: m.config.Program.Fset.Position(s.pos)}
 }
 
 // funcName returns the name that Go's tracebacks give to fn.

@@ -138,7 +138,7 @@ func (m *Machine) stackText() (text []byte) {
 			}
 			calls.sites = append(calls.sites, a.site())
 		}
-		text = []byte(joinStacks("", t.stack(calls, "running")) + "\n")
+		text = []byte(JoinStacks("", t.stack(calls, "running")) + "\n")
 	})
 	return text[min(2, len(text)-1):]
 }

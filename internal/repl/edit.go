@@ -24,7 +24,7 @@ func (s *session) edit(argument string) error {
 			err = runEditor(path)
 		}
 		if err == nil {
-			err = s.command(":load " + path)
+			err = s.run(":load " + path)
 		}
 		return err
 	}
@@ -36,8 +36,8 @@ func (s *session) edit(argument string) error {
 			return err
 		}
 		before = a.Text
-	} else if len(s.entries) > 0 {
-		before = s.entries[len(s.entries)-1]
+	} else if entries := s.Entries(); len(entries) > 0 {
+		before = entries[len(entries)-1]
 	}
 	after, err := editText(before)
 	if err != nil {
@@ -48,8 +48,11 @@ func (s *session) edit(argument string) error {
 		return nil
 	}
 	s.source.remember(after)
-	return s.evaluate(after)
+	return s.run(after)
 }
+
+// run leaves the first error for its caller to report.
+func (s *session) run(text string) error { return s.Submit(text, func(err error) error { return err }) }
 
 func editText(before string) (after string, err error) {
 	dir, err := os.MkdirTemp("", "gpurepl")

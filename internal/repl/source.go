@@ -1,8 +1,6 @@
 package repl
 
 import (
-	"bufio"
-	"fmt"
 	"go/scanner"
 	"go/token"
 	"io"
@@ -11,13 +9,10 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/gpurepl/gpurepl/internal/repl/history"
 	"github.com/gpurepl/gpurepl/internal/repl/terminal"
 	"github.com/gpurepl/gpurepl/internal/script/load"
-	"github.com/gpurepl/gpurepl/internal/session/command"
-	"github.com/gpurepl/gpurepl/internal/session/entry"
+	"github.com/gpurepl/gpurepl/internal/session/console"
 )
 
 // A source gives whole entries and commands, and then io.EOF.
@@ -26,73 +21,36 @@ type source interface {
 	remember(entry string)
 }
 
-// goOf returns the part of an entry or a command that is Go, which may need more lines.
-func goOf(text string) (code string, ok bool) {
-	if !command.Is(text) {
-		return text, true
-	}
-	name, argument := command.Split(text)
-	c, err := command.Find(name)
-	return argument, err == nil && c.Argument == command.TakesEntry
-}
-
-func unfinished(text string) bool {
-	code, ok := goOf(text)
-	return ok && entry.Unfinished(code)
-}
-
 // lines is the source for a pipe, a file or a terminal that cannot move its cursor.
 type lines struct {
-	in      *bufio.Reader
-	prompts bool
+	*console.Reader
+	prompts io.Writer // nil for none
 }
 
-func newLines(r io.Reader, prompts bool) *lines {
-	if !prompts {
-		r = unicode.UTF8BOM.NewDecoder().Reader(r)
+func newLines(r io.Reader, prompts io.Writer) lines {
+	if prompts == nil {
+		return lines{Reader: console.NewFileReader(r)}
 	}
-	return &lines{bufio.NewReader(r), prompts}
+	return lines{console.NewReader(r), prompts}
 }
 
-// line keeps only so much of a line as shows the compiler that it is too long.
-func (l *lines) line() (string, error) {
-	var line []byte
-	for more := true; more; {
-		part, isPrefix, err := l.in.ReadLine()
-		if err != nil && len(line) == 0 {
-			return "", err
-		}
-		if more = isPrefix; len(line) <= load.MaxBytes {
-			line = append(line, part...)
-		}
-	}
-	return string(line) + "\n", nil
-}
+func (l lines) remember(string) {}
 
-func (l *lines) remember(string) {}
-
-func (l *lines) read(prompt string) (string, error) {
-	var text strings.Builder
-	for open := ""; ; prompt = "... " {
-		if l.prompts {
-			fmt.Fprint(os.Stderr, prompt)
-		}
-		line, err := l.line()
-		if err != nil && l.prompts {
-			fmt.Fprintln(os.Stderr)
-		}
-		if err == io.EOF && text.Len() > 0 {
-			return text.String(), nil // the compiler says what is missing
-		} else if err != nil {
-			return "", err
-		}
-		text.WriteString(line)
-		if text.Len() > load.MaxBytes || !unfinished(open+line) {
-			return text.String(), nil
-		}
-		code, _ := goOf(open + line)
-		open = entry.Carry(code)
+func (l lines) read(prompt string) (string, error) {
+	if l.prompts == nil {
+		return l.Read()
 	}
+	l.Prompt = func(first bool) {
+		if !first {
+			prompt = "... "
+		}
+		_, _ = io.WriteString(l.prompts, prompt) // a terminal that has gone is noticed when it is read
+	}
+	text, err := l.Read()
+	if err != nil {
+		_, _ = io.WriteString(l.prompts, "\n")
+	}
+	return text, err
 }
 
 // keyboard is the source for a terminal.
@@ -132,7 +90,7 @@ func needsMore(text string, more bool) bool {
 	s.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
 	_, first, _ := s.Scan()
 	onlyComments := first == token.EOF && text != ""
-	return more && (first == token.PACKAGE || onlyComments) || unfinished(text)
+	return more && (first == token.PACKAGE || onlyComments) || console.Unfinished(text)
 }
 
 func (k *keyboard) read(prompt string) (string, error) {

@@ -13,6 +13,20 @@ type Fault struct{ Err error }
 func (f *Fault) Error() string { return "panic: " + f.Err.Error() }
 func (f *Fault) Unwrap() error { return f.Err }
 
+// Errors are the failures that one run has ended with, each to be told by itself.
+type Errors []error
+
+func (e Errors) Error() string   { return errors.Join(e...).Error() }
+func (e Errors) Unwrap() []error { return e }
+
+// join is errors.Join for two, of which first is not nil.
+func join(first, second error) error {
+	if second == nil {
+		return first
+	}
+	return Errors{first, second}
+}
+
 // The exit statuses of a script, besides 0 and its own.
 const (
 	StatusCannotRun = 1

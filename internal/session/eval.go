@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/types"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -24,21 +26,21 @@ type Record struct {
 	File, Text string
 	Done       int  // how many of its steps ran to their ends
 	Faulted    bool // the device reported a fault afterwards
+	Repeated   bool // Bench ran it
+	Runs       int  // how often
 }
 
 // A Result is what an entry gave.
 type Result struct {
-	Values []any   // of its last statement, if that is an expression
-	Record *Record // nil if it did not compile
+	Values      []any   // of its last statement, if that is an expression
+	Record      *Record // nil if it did not compile
+	DefinesMain bool
 }
 
 // Eval compiles an entry, runs it and waits for the device. An entry that does not compile changes
 // nothing; one that fails as it runs keeps what its earlier statements did.
 func (s *Session) Eval(ctx context.Context, e Entry) (Result, error) {
-	s.entries++
-	if e.File == "" {
-		e.File = fmt.Sprint("entry", s.entries)
-	}
+	e.File = s.name(e)
 	steps, err := s.Scope.Check(e.File, e.Text)
 	if err != nil {
 		return Result{}, err
@@ -56,10 +58,13 @@ func (s *Session) Eval(ctx context.Context, e Entry) (Result, error) {
 	err = s.perform(ctx, func() error {
 		err := s.Machine.Do(ctx, func() {
 			for i, step := range steps {
-				values, err := s.runStep(step, e.Show)
+				values, err := s.runStep(step)
 				if err != nil {
 					reached.Store(&progress{done: i, err: err})
 					return
+				}
+				if e.Show && len(values) > 0 {
+					s.show(values, step.Values, i == len(steps)-1)
 				}
 				if reached.Swap(&progress{done: i + 1, values: values}) == nil {
 					return
@@ -70,12 +75,18 @@ func (s *Session) Eval(ctx context.Context, e Entry) (Result, error) {
 		return cmp.Or(err, end.err)
 	})
 	record := &Record{File: e.File, Text: e.Text}
-	result := Result{Record: record}
+	definesMain := func(step *entry.Step) bool { return step.Declares("main") }
+	result := Result{Record: record, DefinesMain: slices.ContainsFunc(steps, definesMain)}
 	if end != nil {
 		record.Done, result.Values = end.done, end.values
 	}
 	record.Faulted = err != nil && record.Done == len(steps)
 	return result, cmp.Or(s.settle(steps, record), err)
+}
+
+func (s *Session) name(e Entry) string {
+	s.entries++
+	return cmp.Or(e.File, fmt.Sprint("entry", s.entries))
 }
 
 // settle takes back what the steps that failed have defined, and frees the variables that the others replaced.
@@ -111,7 +122,7 @@ func (s *Session) Value(ctx context.Context, expr string) (value any, err error)
 }
 
 // runStep runs on the script's goroutine, since a String method is script code too.
-func (s *Session) runStep(step *entry.Step, show bool) (values []any, err error) {
+func (s *Session) runStep(step *entry.Step) (values []any, err error) {
 	for _, named := range step.Extended {
 		s.Machine.MethodsChanged(named)
 	}
@@ -133,14 +144,19 @@ func (s *Session) runStep(step *entry.Step, show bool) (values []any, err error)
 	for _, note := range step.Notes {
 		s.Warn("note: " + note)
 	}
-	if show && len(values) > 0 {
-		texts := make([]string, len(values))
-		for i, v := range values {
-			texts[i] = Format(v, step.Values[i])
-		}
-		_, _ = fmt.Fprintln(s.process.Stdout, strings.Join(texts, " ")) // as lenient as a script's own Println
-	}
 	return values, nil
+}
+
+func (s *Session) show(values []any, of []types.Type, last bool) {
+	if s.config.Show != nil {
+		s.config.Show(values, of, last)
+		return
+	}
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = Format(v, of[i], s.config.FieldNames)
+	}
+	_, _ = fmt.Fprintln(s.process.Stdout, strings.Join(texts, " ")) // as lenient as a script's own Println
 }
 
 // keepLast fills the variable it.
@@ -169,7 +185,7 @@ func (s *Session) redefine(step *entry.Step) error {
 func (s *Session) Restore(records []Record) (lost []string) {
 	for _, r := range records {
 		s.entries++
-		steps, err := s.Scope.Check(r.File, r.Text)
+		steps, err := s.recheck(r)
 		if err != nil {
 			continue // it used what an earlier restart had lost
 		}
@@ -184,6 +200,18 @@ func (s *Session) Restore(records []Record) (lost []string) {
 	return s.Scope.Forget()
 }
 
+func (s *Session) recheck(r Record) ([]*entry.Step, error) {
+	if !r.Repeated {
+		return s.Scope.Check(r.File, r.Text)
+	}
+	step, err := s.Scope.CheckRepeated(r.File, r.Text)
+	if err != nil {
+		return nil, err
+	}
+	step.Runs = r.Runs
+	return []*entry.Step{step}, nil
+}
+
 // A Variable describes one of the session's variables.
 type Variable struct{ Name, Type, Value string }
 
@@ -196,7 +224,7 @@ func (s *Session) Variables(ctx context.Context) (list []Variable, err error) {
 		}
 		t := global.Object().Type()
 		v := Variable{Name: global.Name(), Type: entry.TypeString(t)}
-		if err := s.Machine.Do(ctx, func() { v.Value = Format(value.Interface(), t) }); err != nil {
+		if err := s.Machine.Do(ctx, func() { v.Value = Format(value.Interface(), t, s.config.FieldNames) }); err != nil {
 			return nil, err
 		}
 		list = append(list, v)

@@ -16,15 +16,15 @@ const (
 )
 
 // Format spells a value of type t as fmt.Print does, except that a function shows its type, and a
-// value that is large or contains itself is shortened.
-func Format(value any, t types.Type) string {
+// value that is large or contains itself is shortened. With fieldNames it follows the verb %+v.
+func Format(value any, t types.Type, fieldNames bool) string {
 	switch v := reflect.ValueOf(value); {
 	case !v.IsValid() || printsItself(v):
 		return fmt.Sprint(value)
-	case v.Kind() == reflect.Func && !v.IsNil():
+	case v.Kind() == reflect.Func && !v.IsNil() && t != nil:
 		return entry.TypeString(t)
 	default:
-		return shorten(v, shownEnds)
+		return shorten(v, shownEnds, fieldNames)
 	}
 }
 
@@ -34,7 +34,7 @@ func printsItself(v reflect.Value) bool {
 		(t.Implements(reflect.TypeFor[fmt.Formatter]()) || t.Implements(reflect.TypeFor[fmt.Stringer]()) || t.Implements(reflect.TypeFor[error]()))
 }
 
-func shorten(v reflect.Value, ends int) string {
+func shorten(v reflect.Value, ends int, fieldNames bool) string {
 	if v.Kind() == reflect.Interface && !v.IsNil() {
 		v = v.Elem()
 	}
@@ -42,7 +42,9 @@ func shorten(v reflect.Value, ends int) string {
 	if v.Kind() == reflect.Pointer && !v.IsNil() && !printsItself(v) && v.Elem().Kind() != reflect.Interface {
 		inner, prefix = v.Elem(), "&" // fmt follows only the outermost pointer
 	}
-	if spend(inner, shownParts) >= 0 {
+	if whole := spend(inner, shownParts) >= 0; whole && fieldNames {
+		return fmt.Sprintf("%+v", v)
+	} else if whole {
 		return fmt.Sprint(v)
 	}
 	var parts []string
@@ -52,8 +54,12 @@ func shorten(v reflect.Value, ends int) string {
 	case inner.Kind() == reflect.Map:
 		return fmt.Sprintf("%smap[...] (len %d)", prefix, inner.Len())
 	case inner.Kind() == reflect.Struct:
-		for _, field := range inner.Fields() {
-			parts = append(parts, shorten(field, ends/2))
+		for field, value := range inner.Fields() {
+			text := shorten(value, ends/2, fieldNames)
+			if fieldNames {
+				text = field.Name + ":" + text
+			}
+			parts = append(parts, text)
 		}
 		return prefix + "{" + strings.Join(parts, " ") + "}"
 	}
@@ -62,7 +68,7 @@ func shorten(v reflect.Value, ends int) string {
 		if i == ends && n > 2*ends {
 			parts, i, suffix = append(parts, "..."), n-ends, fmt.Sprintf(" (len %d)", n)
 		}
-		parts = append(parts, shorten(inner.Index(i), ends/2))
+		parts = append(parts, shorten(inner.Index(i), ends/2, fieldNames))
 	}
 	return prefix + "[" + strings.Join(parts, " ") + "]" + suffix
 }

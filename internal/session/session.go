@@ -36,6 +36,12 @@ type Config struct {
 	Imports []string
 	// GPU sets up the device. The session fills in its Host, Stdout and Stderr.
 	GPU gpurt.Options
+	// FieldNames makes the values that are shown have them.
+	FieldNames bool
+	// Show, if not nil, gets the values of expressions instead of Stdout. Last marks an entry's last.
+	Show func(values []any, of []types.Type, last bool)
+	// Println, if not nil, is offered each value that fmt.Println is given alone, and reports whether it took it.
+	Println func(value any) bool
 }
 
 // A Session runs scripts and entries. Its methods must not be called concurrently.
@@ -45,6 +51,7 @@ type Session struct {
 	GPU     *gpurt.Runtime
 	Scope   *entry.Scope // what entries have defined
 
+	config  Config
 	process *symbols.Process
 	symbols *symbols.Set
 	closing sync.Once
@@ -58,7 +65,7 @@ func New(config Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Program: load.NewProgram(load.Config{Allow: allow}), process: newProcess(config)}
+	s := &Session{Program: load.NewProgram(load.Config{Allow: allow}), config: config, process: newProcess(config)}
 	s.Scope = entry.NewScope(s.Program, s.Program.Importer("."))
 	s.symbols = symbols.New(s.process)
 	s.Machine = host.New(host.Config{
@@ -106,6 +113,7 @@ func newProcess(config Config) *symbols.Process {
 		return symbols.NewStream(w)
 	}
 	p := &symbols.Process{Args: config.Args, Stdin: config.Stdin, Stdout: stream(config.Stdout), Stderr: stream(config.Stderr)}
+	p.Println = config.Println
 	if config.Stdout != nil && reflect.ValueOf(config.Stdout).Comparable() && config.Stdout == config.Stderr {
 		p.Stderr = p.Stdout
 	}
@@ -125,6 +133,9 @@ func (s *Session) Warn(text string) {
 		s.process.Stderr.Flush()
 	}
 }
+
+// Flush returns when all that scripts have written has reached the session's writers.
+func (s *Session) Flush() { s.process.Flush() }
 
 // Close stops the session's goroutines and frees its devices.
 func (s *Session) Close() (err error) {
@@ -176,11 +187,11 @@ func (s *Session) perform(ctx context.Context, run func() error) error {
 	if !stop() {
 		<-interrupted // or it could hit the next entry
 		if cause := context.Cause(ctx); (err != nil || fault != nil) && !errors.Is(err, cause) {
-			err = errors.Join(cause, err)
+			err = join(cause, err)
 		}
 	}
 	if fault == nil {
 		return err
 	}
-	return errors.Join(&Fault{fault}, err)
+	return join(&Fault{fault}, err)
 }

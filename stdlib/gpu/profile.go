@@ -13,10 +13,14 @@ type ProfileResult struct {
 	Kernels []KernelProfile // one for each place that launched a kernel
 	Work    []Work          // the first 1,000 launches and copies, in order
 	text    string
+	html    string
 }
 
 // String returns the tables that gpurepl run --profile prints.
 func (p *ProfileResult) String() string { return p.text }
+
+// HTML returns them as a notebook shows them.
+func (p *ProfileResult) HTML() string { return p.html }
 
 // A KernelProfile sums the launches of one kernel from one place.
 type KernelProfile struct {
@@ -73,7 +77,7 @@ func Profile(f func()) *ProfileResult { return process.profile(f) }
 
 func (b bound) profile(f func()) *ProfileResult {
 	counted := b.rt.Profile(f)
-	p := &ProfileResult{text: counted.String()}
+	p := &ProfileResult{text: counted.String(), html: counted.HTML()}
 	for _, k := range counted.Kernels {
 		kernel := KernelProfile{Kernel: k.Kernel, Pos: k.Pos, Launches: k.Launches, Total: publicCounts(k.Total)}
 		kernel.Occupancy, kernel.OccupancyLimit, kernel.Bound = k.Occupancy.Share(), k.Occupancy.Limit(), k.Total.Bound().Name

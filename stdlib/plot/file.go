@@ -32,6 +32,15 @@ func (f Figure) Save(path string) error {
 	return os.WriteFile(path, encoded.Bytes(), 0o666)
 }
 
+// PNG returns what Save writes to a .png file. A notebook shows it.
+func (f Figure) PNG() []byte {
+	var encoded bytes.Buffer
+	if err := f.encode(&encoded, ".png"); err != nil {
+		refuse("PNG", "%v", err)
+	}
+	return encoded.Bytes()
+}
+
 func (f Figure) encode(w io.Writer, extension string) error {
 	width, height := cmp.Or(f.width, 800), cmp.Or(f.height, 500)
 	bare := f.style == picture && f.title == ""

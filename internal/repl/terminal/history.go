@@ -41,14 +41,21 @@ func (h *history) show(at int, text *readline.RuneBuffer) {
 	}
 }
 
+// step goes to the next entry that starts with what had been typed, and is not the one shown.
 func (h *history) step(back bool, text *readline.RuneBuffer) {
-	at := h.at + 1
-	if back {
-		at = h.at - 1
+	shown, prefix, by := string(text.Runes()), h.draft, 1
+	if h.at == len(h.entries) {
+		prefix = shown
 	}
-	if at >= 0 && at <= len(h.entries) {
-		h.show(at, text)
-		h.browsing = at < len(h.entries)
+	if back {
+		by = -1
+	}
+	for at := h.at + by; at >= 0 && at <= len(h.entries); at += by {
+		if at == len(h.entries) || strings.HasPrefix(h.entries[at], prefix) && h.entries[at] != shown {
+			h.show(at, text)
+			h.browsing = at < len(h.entries)
+			return
+		}
 	}
 }
 

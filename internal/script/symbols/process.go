@@ -19,6 +19,8 @@ type Process struct {
 	Exit           func(code int) // does not return
 	// Caller is runtime.Caller in the script's terms.
 	Caller func(skip int) (pc uintptr, file string, line int, ok bool)
+	// Println, if not nil, is offered each value that fmt.Println is given alone, and reports whether it took it.
+	Println func(value any) bool
 
 	openFiles sync.Once
 	opened    atomic.Bool
@@ -96,12 +98,19 @@ func (p *Process) stdout() io.Writer {
 func (p *Process) fmtSymbols() map[string]any {
 	return map[string]any{
 		"Print":   func(a ...any) (int, error) { return fmt.Fprint(p.stdout(), a...) },
-		"Println": func(a ...any) (int, error) { return fmt.Fprintln(p.stdout(), a...) },
+		"Println": p.println,
 		"Printf":  func(format string, a ...any) (int, error) { return fmt.Fprintf(p.stdout(), format, a...) },
 		"Scan":    func(a ...any) (int, error) { return fmt.Fscan(p.stdin(), a...) },
 		"Scanln":  func(a ...any) (int, error) { return fmt.Fscanln(p.stdin(), a...) },
 		"Scanf":   func(format string, a ...any) (int, error) { return fmt.Fscanf(p.stdin(), format, a...) },
 	}
+}
+
+func (p *Process) println(a ...any) (int, error) {
+	if len(a) == 1 && p.Println != nil && p.Println(a[0]) {
+		return 0, nil
+	}
+	return fmt.Fprintln(p.stdout(), a...)
 }
 
 // forwardTo returns those functions of a package that stand for a method of its default object,

@@ -17,6 +17,8 @@ type Command struct {
 	Name, Usage, Summary string // Usage is the argument, in brackets if it may be left out
 	Argument             Argument
 	Words                []string // complete a first argument
+	// Yields keeps a later command from taking the abbreviations of an earlier one.
+	Yields bool
 }
 
 // An Argument says how an argument is completed.
@@ -28,6 +30,7 @@ const (
 	TakesGo
 	TakesEntry // it is numbered, and may have several lines
 	TakesFile
+	TakesFiles // among other words
 )
 
 // All returns all of them, in the order of :help.
@@ -39,6 +42,7 @@ func All() []Command {
 		{Name: "vars", Summary: "the variables, with their types and values"},
 		{Name: "ptx", Usage: "[--checks] [FUNC]", Summary: "a kernel's PTX as it ran, or the checks that remain in it", Argument: TakesGo},
 		{Name: "time", Usage: "ENTRY", Summary: "run an entry, and time it and its kernels", Argument: TakesEntry},
+		{Name: "bench", Usage: "ENTRY", Summary: "run statements many times, for the median and spread of their time", Argument: TakesEntry},
 		{Name: "profile", Usage: "ENTRY", Summary: "run an entry, and show what the simulator counted", Argument: TakesEntry},
 		{Name: "devices", Summary: "list the devices"},
 		{Name: "device", Usage: "[NAME]", Summary: "show the current device, or change to sim or cuda:N", Words: []string{"cuda", "sim"}},
@@ -46,6 +50,8 @@ func All() []Command {
 		{Name: "load", Usage: "FILE", Summary: "run a file as one entry", Argument: TakesFile},
 		{Name: "edit", Usage: "[NAME|FILE.go]", Summary: "change the last entry, a declaration or a file in $EDITOR", Argument: TakesGo},
 		{Name: "save", Usage: "[-f] FILE", Summary: "write the session as a script; -f overwrites", Argument: TakesFile},
+		{Name: "history", Usage: "[TEXT]", Summary: "the entries so far, or those that hold the text", Yields: true},
+		{Name: "sh", Usage: "COMMAND", Summary: "run a command of the system's shell", Argument: TakesFiles, Yields: true},
 		{Name: "lab", Usage: "[list|start|check ...]", Summary: "the teaching labs, as with gpurepl lab", Words: []string{"check", "hint", "list", "picture", "solution", "start"}},
 		{Name: "reset", Summary: "forget all entries and free the device's memory"},
 		{Name: "quit", Summary: "leave, as Ctrl-D does"},
@@ -86,11 +92,15 @@ func Starting(prefix string) (names []string) {
 
 // Find takes a name, or a start that only one has.
 func Find(name string) (Command, error) {
-	switch near := Starting(name); {
+	near := Starting(name)
+	earlier := slices.DeleteFunc(slices.Clone(near), func(name string) bool { return Named(name[1:]).Yields })
+	switch {
 	case name == "" || name == "?":
 		return Named("help"), nil
 	case slices.Contains(near, ":"+name):
 		return Named(name), nil
+	case len(earlier) == 1:
+		return Named(earlier[0][1:]), nil
 	case len(near) == 1:
 		return Named(near[0][1:]), nil
 	case len(near) > 1:

@@ -231,6 +231,9 @@ func (b *batch) commit(step *Step, u *unit) {
 	var replacedTypes []types.Object
 	for i, p := range u.pieces {
 		for _, k := range p.keys() {
+			if p.fresh && p.kind == funcPiece {
+				step.functions = append(step.functions, k.name)
+			}
 			old, next := b.objectOf(k.name), u.info.Defs[k.ident]
 			if named := b.earlierType(u, k); named != nil {
 				old = methodOf(named, k.ident.Name) // perhaps declared through an alias, or by a script

@@ -79,6 +79,21 @@ func (s *Scope) TypeOf(text string) (string, error) {
 	return TypeString(u.info.TypeOf(expr)), nil
 }
 
+// CheckFunction returns an error unless text is an expression of a function type.
+func (s *Scope) CheckFunction(text string) error {
+	u, expr, err := s.expression(text)
+	if err != nil {
+		return err
+	}
+	if t := u.info.TypeOf(expr); t != nil {
+		if _, ok := t.Underlying().(*types.Signature); ok {
+			return nil
+		}
+	}
+	spelled, _ := s.TypeOf(text)
+	return fmt.Errorf("%s is not a function; its type is %s", text, spelled)
+}
+
 // Doc returns the documentation of a package or of a name such as gpu.Launch, gpu.Array.Len or x.Len.
 // For the session's declarations that is their text; for the standard library, their signature.
 func (s *Scope) Doc(name string) (string, error) {
@@ -147,7 +162,7 @@ func (s *Scope) Complete(text string) (prefix string, names []string) {
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return !strings.HasPrefix(name, prefix) || name == "_" || name == entryFunc || name == cursor || strings.Contains(name, ".")
+		return !strings.HasPrefix(name, prefix) || name == "_" || name == FuncName || name == cursor || strings.Contains(name, ".")
 	})
 	slices.Sort(names)
 	return prefix, slices.Compact(names)

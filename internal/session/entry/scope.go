@@ -76,10 +76,12 @@ type Step struct {
 	// Values holds the types of an expression's values. The last call returns the values, as one []any.
 	Values []types.Type
 	Last   *ssa.Global // if not nil, it is to get the first of the values
+	Runs   int         // for CheckRepeated's caller to set
 	// Notes tells the user of declarations that could not follow a redefinition.
 	Notes []string
 
 	versions     []*version
+	functions    []string
 	initializers []initializer
 	gains        []gain
 	followed     []types.Object // of Redefined, the old functions that code can still reach
@@ -87,6 +89,9 @@ type Step struct {
 	undo         []func()
 	failed       bool
 }
+
+// Declares reports whether the entry's own text declares a function of that name in this step.
+func (step *Step) Declares(name string) bool { return slices.Contains(step.functions, name) }
 
 // A Replacement pairs a function with its successor.
 type Replacement struct{ Old, New *ssa.Function }

@@ -68,6 +68,8 @@ func (w *scriptWriter) writeStep(step *Step) {
 	inOrder := w.main.Len() == 0 && (!w.hasInit || len(step.initializers) == 0)
 	for _, v := range versions {
 		switch {
+		case step.Runs > 0:
+			w.writeLoop(v, step.Runs)
 		case v.kind == statementPiece:
 			w.writeStatement(v)
 		case inOrder || !v.runs() || needsInference(v):
@@ -127,6 +129,16 @@ func (w *scriptWriter) writeStatement(v *version) {
 		w.declareVariables(v)
 		w.run("%s", w.text(v, " = "))
 	}
+}
+
+func (w *scriptWriter) writeLoop(v *version, runs int) {
+	body := strings.TrimSpace(w.text(v, ""))
+	if v.prints > 0 {
+		body = strings.Repeat("_, ", v.prints-1) + "_ = " + body
+	} else if v.isBlock {
+		body = "func() {\n" + body + "\n}()" // it may return or defer
+	}
+	w.run("for range %d {\n%s\n}", runs, body)
 }
 
 // writeExpression also fills the variable it, if something uses that.

@@ -33,6 +33,9 @@ func (c *choice) name() *naming {
 	var versions []*version
 	for _, step := range c.steps {
 		for _, v := range step.versions {
+			if c.needed[v] && v.prints > 0 && step.Runs == 0 {
+				n.importName("fmt", "fmt")
+			}
 			if c.needed[v] {
 				versions = append(versions, v)
 			}
@@ -62,9 +65,6 @@ func (s *Scope) isCurrent(obj types.Object) bool {
 }
 
 func (n *naming) nameImports(v *version) {
-	if v.prints > 0 {
-		n.importName("fmt", "fmt")
-	}
 	for _, r := range v.refs {
 		if pkg, ok := r.object.(*types.PkgName); ok {
 			n.importName(pkg.Imported().Path(), pkg.Name())

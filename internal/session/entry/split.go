@@ -30,7 +30,9 @@ type piece struct {
 	pos  token.Position // of the start of text
 	// jumps marks statements that need a function of their own: those from the first defer, return,
 	// goto or label to the next function declaration.
-	jumps bool
+	jumps        bool
+	isExpression bool // the statement is one
+	isBlock      bool // statements whose declarations stay local
 	// imports holds the packages that it uses, by name. The first successful check fixes them.
 	imports map[string]string
 	// it is the last value that it uses, if any, which that check fixes too.
@@ -76,13 +78,16 @@ func (p parsed) body() []ast.Stmt {
 	return p.file.Decls[len(p.file.Decls)-1].(*ast.FuncDecl).Body.List
 }
 
-// entryFunc is the function that holds a step's statements.
-const entryFunc = "_entry"
+// FuncName is the function that holds a step's statements.
+const FuncName = "_entry"
 
 func (p *piece) parse(fset *token.FileSet) (parsed, error) {
 	switch p.kind {
 	case statementPiece:
-		return p.parseBetween(fset, "func "+entryFunc+"() {", "\n}")
+		if p.isBlock {
+			return p.parseBetween(fset, "func "+FuncName+"() {{", "\n}}")
+		}
+		return p.parseBetween(fset, "func "+FuncName+"() {", "\n}")
 	case typePiece:
 		return p.parseBetween(fset, "type ", "")
 	case varPiece:
@@ -185,8 +190,8 @@ func split(filename, text string) ([]*piece, error) {
 		return nil, load.Errors{{Pos: rest.position(lexemes[n-1].offset), Msg: "syntax error: unexpected " + lexemes[n-1].String()}}
 	}
 	for i, l := range lexemes {
-		if l.Token == token.IDENT && i+1 < len(lexemes) && strings.TrimSpace(rest.text[l.offset:lexemes[i+1].offset]) == entryFunc {
-			return nil, load.Errors{{Pos: rest.position(l.offset), Msg: "the name " + entryFunc + " is reserved at the prompt"}}
+		if l.Token == token.IDENT && i+1 < len(lexemes) && strings.TrimSpace(rest.text[l.offset:lexemes[i+1].offset]) == FuncName {
+			return nil, load.Errors{{Pos: rest.position(l.offset), Msg: "the name " + FuncName + " is reserved at the prompt"}}
 		}
 	}
 	top := slices.DeleteFunc(lexemes, func(l lexeme) bool { return l.depth > 0 })
@@ -270,6 +275,7 @@ func splitStatements(whole *piece) ([]*piece, error) {
 			}
 		default:
 			add(statementPiece, stmt.Pos(), stmt.End())
+			_, pieces[len(pieces)-1].isExpression = stmt.(*ast.ExprStmt)
 		}
 	}
 	return pieces, nil

@@ -28,7 +28,7 @@ func (s *Scope) checkStatements(step *Step, source *piece, last, keep bool) (ret
 		}
 		if len(step.Values) > 0 {
 			const collect = "func(v ...interface{}) []interface{} { return v }"
-			if p, err = source.parseBetween(s.program.Fset, "func "+entryFunc+"() []interface{} { return "+collect+"(", ") }"); err != nil {
+			if p, err = source.parseBetween(s.program.Fset, "func "+FuncName+"() []interface{} { return "+collect+"(", ") }"); err != nil {
 				return nil, err
 			}
 			u = s.check(p)
@@ -55,7 +55,7 @@ func (s *Scope) checkStatements(step *Step, source *piece, last, keep bool) (ret
 	}
 
 	pkg := s.program.Build(u.pkg, append(u.files(), load.Declare(u.info, fresh)), u.info)
-	v.code = []*ssa.Function{pkg.Func(entryFunc)}
+	v.code = []*ssa.Function{pkg.Func(FuncName)}
 	if step.Calls = v.code; v.last != nil {
 		step.Last = pkg.Var(lastName)
 	}

@@ -12,6 +12,8 @@ var commands = map[string]func(ctx context.Context, in *interpreter, argument st
 	"vars":    showVariables,
 	"ptx":     showPTX,
 	"time":    timeEntry,
+	"bench":   benchEntry,
+	"sh":      runShell,
 	"profile": profileEntry,
 	"devices": listDevices,
 	"device":  chooseDevice,

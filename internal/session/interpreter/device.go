@@ -1,12 +1,12 @@
 package interpreter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
@@ -18,7 +18,7 @@ import (
 func deviceName(d *gpurt.Device) string { return fmt.Sprintf("%v (%s)", d, d.Name()) }
 
 // cause leaves out the name of a function that the user did not call.
-func cause(err error) string { return strings.TrimPrefix(err.Error(), "gpu: FindDevice: ") }
+func cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
 
 func listDevices(_ context.Context, in *interpreter, _ string) error {
 	current := in.GPU.Current()
@@ -47,7 +47,7 @@ func chooseDevice(_ context.Context, in *interpreter, name string) error {
 	if name != "" {
 		d, err := in.GPU.FindDevice(name)
 		if err != nil {
-			return errors.New(cause(err))
+			return cause(err)
 		}
 		in.GPU.Use(d)
 		if d.Simulated() {
@@ -89,7 +89,7 @@ func timeEntry(ctx context.Context, in *interpreter, text string) (err error) {
 			launches = fmt.Sprintf("%d launches, %v each", k.Launches, rounded(k.Time/time.Duration(k.Launches)))
 		}
 		if in.GPU.Current().Simulated() {
-			launches += ", simulated: no guide to a GPU's time"
+			launches += simulatedTime
 		}
 		rows = append(rows, fmt.Sprintf("kernel %s\t%v\t%s", k.Kernel, rounded(k.Time), launches))
 	}
@@ -110,10 +110,13 @@ func profileEntry(ctx context.Context, in *interpreter, text string) (err error)
 	if !in.GPU.Current().Simulated() {
 		return errors.New("profiles are counted by the simulator: change to it with :device sim, and make the arrays there")
 	}
-	profile := in.GPU.Profile(func() { err = in.evaluate(ctx, in.entry, text) }).String()
-	if strings.TrimSpace(profile) != "" {
-		in.print("%s", profile)
-	} else if err == nil {
+	profile := in.GPU.Profile(func() { err = in.evaluate(ctx, in.entry, text) })
+	switch counts := profile.String(); {
+	case counts != "" && in.mode == protocol.Notebook:
+		in.show(profile, counts, false)
+	case counts != "":
+		in.print("%s", counts)
+	case err == nil:
 		in.print("the entry launched no kernel")
 	}
 	return err

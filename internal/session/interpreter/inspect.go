@@ -87,10 +87,8 @@ func (in *interpreter) codes(ctx context.Context, function string) (ran []*kerne
 		}
 		return []*kernel.Code{in.lastKernel}, nil, nil
 	}
-	if t, err := in.Scope.TypeOf(function); err != nil {
+	if err := in.Scope.CheckFunction(function); err != nil {
 		return nil, nil, err
-	} else if !strings.HasPrefix(t, "func") {
-		return nil, nil, fmt.Errorf("%s is not a function; its type is %s", function, t)
 	}
 	value, err := in.Value(ctx, function)
 	if err != nil {

@@ -5,12 +5,10 @@ package interpreter
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,10 +17,10 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
-	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/session"
 	"github.com/gpurepl/gpurepl/internal/session/protocol"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 	"github.com/gpurepl/gpurepl/internal/system/child"
 )
 
@@ -31,14 +29,16 @@ type interpreter struct {
 	*session.Session
 	stdout, stderr io.Writer
 	events         *child.Parent[protocol.Request, protocol.Event]
-	keyboard       *os.File // nil without a terminal
-	entry          string   // the name for the Go that the current request holds
+	mode           protocol.Mode
+	input          input
+	entry          string // the name for the Go that the current request holds
 
 	mu         sync.Mutex
 	cancelled  int // the last request that was interrupted
 	current    int
 	cancel     context.CancelCauseFunc
 	lastKernel *kernel.Code
+	asked      *askedInput // nil outside a notebook
 }
 
 // Serve runs the interpreter and exits, if a supervisor started this process. Otherwise it returns at once.
@@ -54,9 +54,12 @@ func Serve() {
 	queue := make(chan protocol.Request, 64)
 	go func() {
 		parent.Receive(func(r protocol.Request) {
-			if r.Op == protocol.Interrupt {
+			switch r.Op {
+			case protocol.Interrupt:
 				in.interrupt(r.ID)
-			} else {
+			case protocol.Input, protocol.EndInput:
+				in.takeInput(r)
+			default:
 				queue <- r
 			}
 		})
@@ -83,6 +86,12 @@ func (in *interpreter) interrupt(id int) {
 	}
 }
 
+func (in *interpreter) takeInput(r protocol.Request) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.asked.answer(r.Text, r.Op == protocol.EndInput)
+}
+
 func (in *interpreter) begin(id int) (context.Context, context.CancelCauseFunc) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -102,10 +111,10 @@ func (in *interpreter) answer(r protocol.Request) (a protocol.Answer) {
 			if failed, ok := v.(*gpu.Error); ok {
 				err = failed
 			} else {
-				err = fmt.Errorf("internal error: %v", v)
+				err = bug.New("the session", v)
 			}
 		}
-		a.ID, a.Interrupted, a.Error = r.ID, errors.Is(err, protocol.ErrInterrupted), describe(err)
+		a.ID, a.Failure = r.ID, failureOf(err)
 	}()
 	in.entry = r.File
 	switch r.Op {
@@ -124,6 +133,8 @@ func (in *interpreter) answer(r protocol.Request) (a protocol.Answer) {
 		a.Text, a.Words = completeFile(r.Text)
 	case protocol.Source:
 		a.Text, err = in.Scope.Doc(r.Text)
+	case protocol.Value:
+		a.Text, err = in.spell(ctx, r.Text)
 	}
 	return a
 }
@@ -135,21 +146,46 @@ type stream struct {
 }
 
 func (s stream) Write(p []byte) (int, error) {
-	if s.isError {
-		s.events.Send(protocol.Event{Stderr: p})
-	} else {
-		s.events.Send(protocol.Event{Stdout: p})
+	for part := range slices.Chunk(p, 64<<10) { // the supervisor holds a whole event
+		if s.isError {
+			s.events.Send(protocol.Event{Stderr: part})
+		} else {
+			s.events.Send(protocol.Event{Stdout: part})
+		}
 	}
 	return len(p), nil
 }
 
-func (in *interpreter) start(s *protocol.Setup) (device string, lost []string, err error) {
-	in.stdout, in.stderr = stream{in.events, false}, stream{in.events, !s.Shared}
-	config := session.Config{Stdin: os.Stdin, Stdout: in.stdout, Stderr: in.stderr, GPU: s.Options}
-	if s.Terminal {
-		if in.keyboard, err = os.Open(keyboardDevice); err == nil {
-			config.Stdin = in.keyboard
+func (in *interpreter) openInput() (input, error) {
+	switch in.mode {
+	case protocol.Terminal:
+		if file, err := openKeyboard(); err == nil {
+			return keyboard{file}, nil
 		}
+	case protocol.Notebook:
+		asked, err := newAskedInput(func() {
+			in.Flush()
+			in.events.Send(protocol.Event{NeedsInput: true})
+		})
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		in.asked = asked
+		return asked, err
+	}
+	return pipedInput{}, nil
+}
+
+func (in *interpreter) start(s *protocol.Setup) (device string, lost []string, err error) {
+	in.mode, in.stdout, in.stderr = s.Mode, stream{in.events, false}, stream{in.events, !s.Shared}
+	if in.input, err = in.openInput(); err != nil {
+		return "", nil, err
+	}
+	config := session.Config{
+		Stdin: in.input.file(), Stdout: in.stdout, Stderr: in.stderr,
+		GPU: s.Options, FieldNames: s.Mode != protocol.Piped,
+	}
+	if s.Mode == protocol.Notebook {
+		config.Show, config.Println = in.showInNotebook, in.printInNotebook
 	}
 	config.GPU.OnVariant = func(v gpurt.Variant) {
 		in.mu.Lock()
@@ -171,13 +207,19 @@ func (in *interpreter) start(s *protocol.Setup) (device string, lost []string, e
 	return device, lost, nil
 }
 
-// evaluate runs an entry, and tells the supervisor enough to bring it back after a crash.
-func (in *interpreter) evaluate(ctx context.Context, file, text string) (err error) {
-	if in.keyboard != nil {
-		// A read that outlasts its entry would take the next one's keys. Not every system has deadlines.
-		_ = in.keyboard.SetReadDeadline(time.Time{})
-		defer func() { _ = in.keyboard.SetReadDeadline(time.Now()) }()
-	}
+func (in *interpreter) evaluate(ctx context.Context, file, text string) error {
+	return in.supervised(file, text, func(e session.Entry) (session.Result, error) {
+		result, err := in.Eval(ctx, e)
+		if err == nil && result.DefinesMain && in.mode != protocol.Piped {
+			in.Warn("note: main is defined, and main() runs it")
+		}
+		return result, err
+	})
+}
+
+// supervised runs an entry, and tells the supervisor enough to bring it back after a crash.
+func (in *interpreter) supervised(file, text string, run func(session.Entry) (session.Result, error)) (err error) {
+	defer in.input.during()()
 	in.GPU.ForgetReports()
 	var result session.Result
 	in.events.Send(protocol.Event{Running: &session.Record{File: file, Text: text}})
@@ -188,34 +230,20 @@ func (in *interpreter) evaluate(ctx context.Context, file, text string) (err err
 		}
 		in.events.Send(protocol.Event{Ran: end})
 	}()
-	result, err = in.Eval(ctx, session.Entry{File: file, Text: text, Show: true})
-	if err == nil && in.keyboard != nil && declaresMain().MatchString(text) {
-		in.Warn("note: main is defined, and main() runs it")
-	}
+	result, err = run(session.Entry{File: file, Text: text, Show: true})
 	return err
 }
 
-var declaresMain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^func main\(\)`) })
-
-// entryFrame matches the stack of a failure in an entry's own statements.
-var entryFrame = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\n\ngoroutine \d+ \[[^\]]*\]:\nmain\._entry\(\)\n\t(\S+)$`)
-})
-
-// describe words an error for the prompt. Of an interruption it gives only what else there is to say.
-func describe(err error) string {
-	text := session.Describe(err)
-	if exit, ok := errors.AsType[*host.Exit](err); ok {
-		return strings.TrimSpace(fmt.Sprintf("%s\nthe entry exited with status %d; :quit ends the session", text, exit.Code))
+func (in *interpreter) spell(ctx context.Context, expression string) (string, error) {
+	value, err := in.Value(ctx, expression)
+	if err != nil {
+		return "", err
 	}
-	if errors.Is(err, protocol.ErrInterrupted) {
-		lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return line == protocol.ErrInterrupted.Error() })
-		text = strings.TrimPrefix(strings.Join(lines, "\n"), "panic: ")
+	text := make(chan string, 1)
+	if err := in.Machine.Do(ctx, func() { text <- session.Format(value, nil, true) }); err != nil {
+		return "", err
 	}
-	if text == "" {
-		return ""
-	}
-	return strings.ReplaceAll(entryFrame().ReplaceAllString(text, "\n\tat $1"), "\nmain._entry()\n", "\nthe entry\n")
+	return <-text, nil
 }
 
 // print writes a command's output, and ends its last line.

@@ -3,9 +3,12 @@ package protocol
 
 import (
 	"errors"
+	"go/token"
+	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/session"
+	"github.com/gpurepl/gpurepl/internal/session/display"
 )
 
 // Role is the interpreter's, for package child.
@@ -13,6 +16,16 @@ const Role = "interpreter"
 
 // ErrInterrupted is the error of a request that was cancelled.
 var ErrInterrupted = errors.New("interrupted")
+
+// A Mode is the kind of front end.
+type Mode int
+
+// The Modes.
+const (
+	Piped    Mode = iota
+	Terminal      // a person types, and the entries' code may read the keyboard
+	Notebook      // values and questions for input travel as events
+)
 
 // An Operation is what a Request asks for.
 type Operation int
@@ -27,6 +40,9 @@ const (
 	Complete                   // Text, as Go
 	Files                      // completes Text as a file's name
 	Source                     // of the declaration Text
+	Value                      // of the expression Text, spelled
+	Input                      // Text is the line that an event has asked for; no answer follows
+	EndInput                   // there is no such line; no answer follows
 )
 
 // A Request goes from the supervisor to the interpreter.
@@ -39,11 +55,11 @@ type Request struct {
 
 // A Setup is what a new interpreter is told.
 type Setup struct {
-	Options  gpurt.Options
-	Open     bool               // find the device now
-	Terminal bool               // the entries' code may read it
-	Shared   bool               // standard output and error are one stream
-	Past     [][]session.Record // the entries of each earlier interpreter
+	Options gpurt.Options
+	Open    bool // find the device now
+	Mode    Mode
+	Shared  bool               // standard output and error are one stream
+	Past    [][]session.Record // the entries of each earlier interpreter
 }
 
 // An Event holds one thing that the interpreter has to say.
@@ -52,7 +68,15 @@ type Event struct {
 	Running        *session.Record // an entry is about to be compiled and run
 	Ran            *Ran
 	Device         string // the current device has changed to this one
+	Display        *Display
+	NeedsInput     bool // a read of standard input waits
 	Answer         *Answer
+}
+
+// A Display is something for a notebook to show.
+type Display struct {
+	display.Bundle
+	IsResult bool // the value of an entry's last statement
 }
 
 // Ran follows each Running.
@@ -63,9 +87,26 @@ type Ran struct {
 
 // An Answer ends a Request.
 type Answer struct {
-	ID          int
-	Text        string
-	Words       []string
-	Error       string
-	Interrupted bool
+	ID      int
+	Text    string
+	Words   []string
+	Failure *Failure
 }
+
+// A Failure is the error of a request that the interpreter has answered.
+type Failure struct {
+	Message     string // for an interruption, what else there is to say
+	Interrupted bool
+	Panicked    bool           // host code or a kernel did
+	Place       token.Position // of a compiler's first error, or of a panic in host code; else invalid
+}
+
+func (f *Failure) Error() string {
+	if f.Interrupted {
+		return strings.TrimSuffix(ErrInterrupted.Error()+"\n"+f.Message, "\n")
+	}
+	return f.Message
+}
+
+// Is makes an interruption ErrInterrupted.
+func (f *Failure) Is(target error) bool { return f.Interrupted && target == ErrInterrupted }

@@ -29,6 +29,8 @@ func (s *Supervisor) Complete(text string) (prefix string, words []string) {
 			return argument, slices.DeleteFunc(c.Words, func(word string) bool { return !strings.HasPrefix(word, argument) })
 		case command.TakesFile:
 			r.Op = protocol.Files
+		case command.TakesFiles:
+			r.Op, r.Text = protocol.Files, argument[strings.LastIndexByte(argument, ' ')+1:]
 		}
 	}
 	if line := r.Text[strings.LastIndexByte(r.Text, '\n')+1:]; strings.Count(line, `"`)%2 == 1 {

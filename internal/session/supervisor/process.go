@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"io"
 	"os"
 	"sync"
 
@@ -24,7 +25,14 @@ type process struct {
 
 func spawn(config *Config) (c *process, err error) {
 	c = &process{answers: make(chan protocol.Answer, 1), stderr: &lastWords{to: config.Stderr}}
-	c.Process, err = child.Start[protocol.Request](protocol.Role, os.Stdout, c.stderr, func(e protocol.Event) { c.handle(e, config) })
+	var stdout io.Writer = os.Stdout // a terminal's size sets that of plots
+	if config.Mode == protocol.Notebook {
+		stdout = config.Stdout
+	}
+	c.Process, err = child.Start[protocol.Request](protocol.Role, stdout, c.stderr, func(e protocol.Event) {
+		c.show(e, config)
+		c.note(e)
+	})
 	return c, err
 }
 
@@ -33,16 +41,33 @@ func (c *process) death() loss {
 	return loss("the interpreter died: " + c.stderr.reason(c.Wait().String()))
 }
 
-func (c *process) handle(e protocol.Event, out *Config) {
+func (c *process) show(e protocol.Event, out *Config) {
 	if len(e.Stdout) > 0 {
 		_, _ = out.Stdout.Write(e.Stdout) // the entry's write has returned, so there is nobody to tell
 	}
 	if len(e.Stderr) > 0 {
 		_, _ = out.Stderr.Write(e.Stderr)
 	}
+	if e.Display != nil {
+		out.Notebook.Display(e.Display)
+	}
+	if e.NeedsInput {
+		out.Notebook.Ask(c.input)
+	}
+}
+
+func (c *process) input(line string, ok bool) {
+	r := protocol.Request{Op: protocol.Input, Text: line}
+	if !ok {
+		r.Op = protocol.EndInput
+	}
+	go c.Send(r)
+}
+
+func (c *process) note(e protocol.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.noisy = len(e.Stdout)+len(e.Stderr) > 0
+	c.noisy = len(e.Stdout)+len(e.Stderr) > 0 || e.Display != nil
 	switch {
 	case e.Running != nil:
 		c.running = e.Running

@@ -34,8 +34,9 @@ type Config struct {
 	GPU            gpurt.Options // only plain values reach the interpreter
 	Stdout, Stderr io.Writer
 	Shared         bool // both lead to one place, so their order matters
-	Interactive    bool // a person is at the terminal
+	Mode           protocol.Mode
 	Watcher        Watcher
+	Notebook       Notebook // in that mode only
 }
 
 // A Watcher is the front end, as far as it shows what the supervisor is doing.
@@ -48,11 +49,20 @@ type Watcher interface {
 	Lost(error)
 }
 
+// A Notebook is what a front end has besides its streams. Neither method may wait for the user.
+type Notebook interface {
+	Display(*protocol.Display)
+	// Ask gets a line of input, and then calls answer once. Without a line the input ends.
+	Ask(answer func(line string, ok bool))
+}
+
 // A Supervisor keeps an interpreter alive, and has what the next one needs to take its place.
 type Supervisor struct {
 	// Interrupts cancel the request in progress. SIGQUIT kills the interpreter.
 	Interrupts chan os.Signal
 	config     Config
+	latest     atomic.Pointer[process] // for Kill, which cannot wait for mu
+	killed     atomic.Bool
 
 	mu     sync.Mutex         // held for each request
 	child  *process           // nil if the last one could not be replaced
@@ -69,17 +79,22 @@ func New(config Config) *Supervisor {
 func (s *Supervisor) Open() (device string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a, err := s.start(s.config.Interactive || strings.HasPrefix(cmp.Or(s.config.GPU.Device, os.Getenv("GPUREPL_DEVICE")), "cuda"))
+	named := strings.HasPrefix(cmp.Or(s.config.GPU.Device, os.Getenv("GPUREPL_DEVICE")), "cuda")
+	a, err := s.start(s.config.Mode == protocol.Terminal || named)
 	return a.Text, err
 }
 
 func (s *Supervisor) start(open bool) (protocol.Answer, error) {
+	if s.killed.Load() {
+		return protocol.Answer{}, errors.New("the session has ended")
+	}
 	c, err := spawn(&s.config)
 	if err != nil {
 		return protocol.Answer{}, fmt.Errorf("cannot start the interpreter: %w", err)
 	}
+	s.latest.Store(c)
 	a, err := s.exchange(c, protocol.Request{Op: protocol.Start, Start: &protocol.Setup{
-		Options: s.config.GPU, Open: open, Terminal: s.config.Interactive, Shared: s.config.Shared, Past: s.past,
+		Options: s.config.GPU, Open: open, Mode: s.config.Mode, Shared: s.config.Shared, Past: s.past,
 	}})
 	if err != nil {
 		c.Stop()
@@ -121,13 +136,19 @@ func (s *Supervisor) Call(r protocol.Request) (protocol.Answer, error) {
 	return a, err
 }
 
+// ForgetInterrupts drops those that have come while nothing ran. At a terminal each request does so.
+func (s *Supervisor) ForgetInterrupts() {
+	select {
+	case <-s.Interrupts:
+	default:
+	}
+}
+
 func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, error) {
-	if s.config.Interactive {
-		select {
-		case <-s.Interrupts: // from before this request
-		default:
-		}
-	} else {
+	piped := s.config.Mode == protocol.Piped
+	if s.config.Mode == protocol.Terminal {
+		s.ForgetInterrupts()
+	} else if piped {
 		// While it waits for piped input, Ctrl-C ends the process as it would any other.
 		signal.Notify(s.Interrupts, os.Interrupt)
 		defer signal.Stop(s.Interrupts)
@@ -149,8 +170,7 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 		select {
 		case a := <-c.answers:
 			if a.ID == r.ID {
-				a.Interrupted = a.Interrupted || stopping.Load() && !s.config.Interactive
-				return a, errorOf(a)
+				return a, errorOf(a, piped && stopping.Load())
 			}
 		case <-impatient:
 			return protocol.Answer{}, nil
@@ -167,7 +187,7 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 		case <-deaf:
 			c.Kill()
 			<-c.Ended()
-			if !s.config.Interactive {
+			if piped {
 				s.child = nil
 				return protocol.Answer{}, protocol.ErrInterrupted
 			}
@@ -176,14 +196,14 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 	}
 }
 
-func errorOf(a protocol.Answer) error {
+// errorOf takes a request for interrupted, if told so, even when it has ended first.
+func errorOf(a protocol.Answer, interrupted bool) error {
 	switch {
-	case a.Interrupted && a.Error != "":
-		return fmt.Errorf("%w\n%s", protocol.ErrInterrupted, a.Error)
-	case a.Interrupted:
+	case a.Failure != nil:
+		a.Failure.Interrupted = a.Failure.Interrupted || interrupted
+		return a.Failure
+	case interrupted:
 		return protocol.ErrInterrupted
-	case a.Error != "":
-		return errors.New(a.Error)
 	}
 	return nil
 }
@@ -244,4 +264,12 @@ func (s *Supervisor) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.retire()
+}
+
+// Kill ends the interpreter at once, also during a request, and starts no other.
+func (s *Supervisor) Kill() {
+	s.killed.Store(true)
+	if c := s.latest.Load(); c != nil {
+		c.Kill()
+	}
 }

@@ -128,25 +128,36 @@ func (p *Profile) Merge(other *Profile) {
 // String returns a heading, a table with a row for each line, the occupancy and the roofline.
 func (p *Profile) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "profile of %s", p.Kernel)
-	if p.Pos != "" {
-		fmt.Fprintf(&b, " (%s)", p.Pos)
-	}
-	fmt.Fprintf(&b, ": grid %s, block %s", Coordinates(p.Grid, p.Grid), Coordinates(p.Block, p.Block))
-	if p.Launches > 1 {
-		fmt.Fprintf(&b, ", %d launches", p.Launches)
-	}
-	b.WriteByte('\n')
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
-	rows := "line\tinstructions\tlanes\ttransactions\tcoalesced\tshared\tbank conflicts\tdivergent\toperations\t\n"
-	for _, l := range p.Lines {
-		rows += l.row(fmt.Sprintf("%s:%d", path.Base(l.Place.File), l.Place.Line))
-	}
 	// A strings.Builder takes every write.
-	_, _ = table.Write([]byte(rows + p.Total.row("total")))
+	_, _ = table.Write([]byte(strings.Join(p.rows(), "")))
 	_ = table.Flush()
-	fmt.Fprintf(&b, "  occupancy: %v\n  roofline:  %s\n", p.Occupancy, p.Total.Roofline())
-	return b.String()
+	return p.heading() + "\n" + b.String() + p.footing()
+}
+
+func (p *Profile) heading() string {
+	text := "profile of " + p.Kernel
+	if p.Pos != "" {
+		text += " (" + p.Pos + ")"
+	}
+	text += fmt.Sprintf(": grid %s, block %s", Coordinates(p.Grid, p.Grid), Coordinates(p.Block, p.Block))
+	if p.Launches > 1 {
+		text += fmt.Sprintf(", %d launches", p.Launches)
+	}
+	return text
+}
+
+// rows returns the lines of the table, with a tab after each cell.
+func (p *Profile) rows() []string {
+	rows := []string{"line\tinstructions\tlanes\ttransactions\tcoalesced\tshared\tbank conflicts\tdivergent\toperations\t\n"}
+	for _, l := range p.Lines {
+		rows = append(rows, l.row(fmt.Sprintf("%s:%d", path.Base(l.Place.File), l.Place.Line)))
+	}
+	return append(rows, p.Total.row("total"))
+}
+
+func (p *Profile) footing() string {
+	return fmt.Sprintf("  occupancy: %v\n  roofline:  %s\n", p.Occupancy, p.Total.Roofline())
 }
 
 func (c Counts) row(name string) string {

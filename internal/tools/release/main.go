@@ -71,6 +71,9 @@ func (t target) archive(version string) (name string, data []byte, err error) {
 	if err := os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")); err != nil {
 		return "", nil, err
 	}
+	if err := os.Remove(filepath.Join(dir, "docs", "docs.go")); err != nil {
+		return "", nil, err
+	}
 	for _, file := range []string{"README.md", "LICENSE", "NOTICE"} {
 		if err := copyFile(filepath.Join(dir, file), file); err != nil {
 			return "", nil, err

@@ -1,3 +1,0 @@
-package interpreter
-
-const keyboardDevice = "CONIN$"
