@@ -110,7 +110,7 @@ func arrayAt(p unsafe.Pointer) *Array {
 	return nil
 }
 
-// bind converts the arguments of a launch to the parameters of p, into j.call.Args and j.rooms.
+// bind converts the arguments of a launch to the parameters of p, into j.call.Args and j.storage.
 func (j *job) bind(p *program, args []any) (err error) {
 	if p.fn.Signature.Variadic() {
 		if args, err = j.gather(p, args); err != nil {
@@ -134,7 +134,7 @@ func (j *job) bind(p *program, args []any) (err error) {
 func (j *job) bindOne(p *program, i int, arg any) (err error) {
 	switch own := arg.(type) {
 	case *Array: // from a helper
-		j.call.Args[i], j.rooms[i].array = unsafe.Pointer(&zero), own
+		j.call.Args[i], j.storage[i].array = unsafe.Pointer(&zero), own
 		return nil
 	case *value.Span: // from gather or a helper
 		j.call.Args[i] = unsafe.Pointer(own)
@@ -150,11 +150,11 @@ func (j *job) bindOne(p *program, i int, arg any) (err error) {
 		how.Boxing = value.BoxingOf(arg)
 		param.last.Store(how)
 	}
-	room := &j.rooms[i]
-	addr := how.Addr(arg, &room.word)
+	storage := &j.storage[i]
+	addr := how.Addr(arg, &storage.word)
 	switch how.way {
 	case converted:
-		j.call.Args[i] = unsafe.Pointer(&room.number)
+		j.call.Args[i] = unsafe.Pointer(&storage.number)
 		return value.Convert(j.call.Args[i], how.kind, addr, how.from)
 	case asArray:
 		a := arrayAt(addr)
@@ -162,7 +162,7 @@ func (j *job) bindOne(p *program, i int, arg any) (err error) {
 			got := a.elem.typ
 			return fmt.Errorf("got *gpu.Array[%s]%s", value.Name(got), value.Namesake(p.fn.Prog.Fset, got, how.elem))
 		}
-		j.rooms[i].array = a
+		j.storage[i].array = a
 		fallthrough
 	case asNil:
 		addr = unsafe.Pointer(&zero)

@@ -78,9 +78,9 @@ func (e *element) bytes(n int) (int, error) {
 	return n * e.size, nil
 }
 
-// allocate returns device memory that is not cleared.
-func (c *context) allocate(bytes int) (*pool.Block, error) {
-	block, err := c.pool.Get(bytes)
+// allocate returns device memory that is not cleared, for work that starts in a lane.
+func (c *context) allocate(bytes int, l *lane) (*pool.Block, error) {
+	block, err := c.pool.Get(bytes, l.poolStream())
 	if driver.CodeOf(err) == driver.CUDA_ERROR_OUT_OF_MEMORY {
 		free, total, _ := c.drv.MemGetInfo(c.handle)
 		used, _ := c.pool.Usage()
@@ -92,16 +92,27 @@ func (c *context) allocate(bytes int) (*pool.Block, error) {
 
 // newArray returns an array that is not cleared.
 func (c *context) newArray(op string, elem *element, n int) *Array {
+	return c.newArrayOn(op, elem, n, nil)
+}
+
+// newArrayOn is newArray for one whose first use is in the stream s, unless that is nil.
+func (c *context) newArrayOn(op string, elem *element, n int, s *Stream) *Array {
 	bytes, err := elem.bytes(n)
 	c.check(op, err)
 	a := &Array{mem: &memory{ctx: c}, elem: elem, ptr: nowhere, n: n}
-	if bytes > 0 {
-		a.mem.block, err = c.allocate(bytes)
+	switch capture := c.rt.scope().capture; {
+	case bytes == 0:
+	case capture != nil:
+		capture.allocate(op, a)
+	default:
+		block, err := c.allocate(bytes, c.laneFor(op, s))
 		c.check(op, err)
-		a.ptr = a.mem.block.Ptr
+		a.setBlock(block)
 	}
 	return a
 }
+
+func (a *Array) setBlock(block *pool.Block) { a.mem.block, a.ptr = block, block.Ptr }
 
 // Alloc returns n zero elements, of the type that the slice like has.
 func (rt *Runtime) Alloc(like any, n int) *Array { return rt.alloc("Alloc", like, n) }
@@ -113,11 +124,7 @@ func (rt *Runtime) alloc(op string, like any, n int) *Array {
 	return a
 }
 
-func (a *Array) clear(op string) {
-	if c := a.mem.ctx; a.bytes() > 0 {
-		c.check(op, c.described(op, a).MemsetD8Async(c.handle, a.ptr, 0, a.bytes(), 0))
-	}
-}
+func (a *Array) clear(op string) { transfer{op: op, dst: a, wordSize: 1}.submit(nil) }
 
 // ToDevice returns a copy of a slice.
 func (rt *Runtime) ToDevice(s any) *Array { return rt.toDevice("ToDevice", s) }
@@ -181,7 +188,9 @@ func (a *Array) Device() *Device { return a.must("Device").mem.ctx.dev }
 
 // Addr returns the device address of the first element.
 func (a *Array) Addr() uint64 {
-	a.open("Addr")
+	if a.open("Addr"); a.mem.block != nil {
+		a.mem.block.NoteAnyStream() // whoever has the address may use it in any
+	}
 	return uint64(a.ptr)
 }
 
@@ -234,7 +243,13 @@ func (a *Array) Free() {
 
 // discard gives memory of the pool's back.
 func (a *Array) discard() {
-	if c, block := a.mem.ctx, a.mem.block; block != nil && c.lost.Load() == nil {
+	if c, block := a.mem.ctx, a.mem.block; block != nil && !c.rt.scope().capture.keepAsScratch(a.mem) {
+		c.free(block)
+	}
+}
+
+func (c *context) free(block *pool.Block) {
+	if c.lost.Load() == nil {
 		c.dev.kind.retire(block.Ptr)
 		c.pool.Put(block)
 	}

@@ -7,10 +7,12 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/bulk"
 	"github.com/gpurepl/gpurepl/internal/gpurt/hostalloc"
 	"github.com/gpurepl/gpurepl/internal/gpurt/staging"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
+	"github.com/gpurepl/gpurepl/internal/kernel/tensor"
 )
 
 func (c *context) stages(host []byte) bool {
@@ -88,13 +90,11 @@ func (a *Array) read(op string, host []byte) {
 	runtime.KeepAlive(a)
 }
 
-// laneFor returns the lane of a stream that must be on the array's device.
-func (a *Array) laneFor(op string, s *Stream) *lane {
-	c, l := a.open(op), s.open(op)
-	if l.ctx != c {
-		c.rt.failf(op, "the array is on %v, but the stream is on another device, %v", c.dev, l.ctx.dev)
-	}
-	l.horizon(true)
+// joinStream returns the lane for a copy between the array and the host.
+func (a *Array) joinStream(op string, s *Stream) *lane {
+	l := a.mem.ctx.laneFor(op, s.must(op))
+	l.join()
+	a.noteStream(l)
 	return l
 }
 
@@ -102,7 +102,7 @@ func (a *Array) laneFor(op string, s *Stream) *lane {
 func (a *Array) CopyFromAsync(src any, s *Stream) {
 	const op = "CopyFromAsync"
 	c, host := a.match(op, src)
-	if l := a.laneFor(op, s); len(host) > 0 {
+	if l := a.joinStream(op, s); len(host) > 0 {
 		c.check(op, c.described(op, a).MemcpyHtoDAsync(c.handle, a.ptr, host, l.handle))
 	}
 	runtime.KeepAlive(a)
@@ -113,7 +113,7 @@ func (a *Array) CopyFromAsync(src any, s *Stream) {
 func (a *Array) CopyToAsync(dst any, s *Stream) {
 	const op = "CopyToAsync"
 	c, host := a.match(op, dst)
-	if l := a.laneFor(op, s); len(host) > 0 {
+	if l := a.joinStream(op, s); len(host) > 0 {
 		c.check(op, c.described(op, a).MemcpyDtoHAsync(c.handle, host, a.ptr, l.handle))
 	}
 	runtime.KeepAlive(a)
@@ -127,24 +127,29 @@ func (a *Array) Copy(op string, src *Array, s *Stream) {
 	if a.n != src.n {
 		c.rt.failf(op, "length mismatch: the destination has %s and the source has %d", words.Count(a.n, "element", "elements"), src.n)
 	}
-	var l *lane
-	if s != nil {
-		l = a.laneFor(op, s)
-	}
 	switch {
-	case a.bytes() == 0:
-	case c.drv != from.drv:
-		c.check(op, c.upload(c.described(op, a), a.ptr, src.fetch(op).Bytes(a.elem.size)))
-	case c != from:
-		from.wait(op)
-		c.check(op, c.described(op, a, src).MemcpyPeerAsync(c.handle, a.ptr, c.handle, src.ptr, from.handle, a.bytes(), l.id()))
-		c.wait(op) // the source's device knows nothing of this copy
-	case a.overlaps(src):
-		between := src.Clone()
+	case c == from && a.overlaps(src):
+		between := c.newArrayOn(op, src.elem, src.n, s)
+		between.Copy(op, src, s)
 		a.Copy(op, between, s)
-		between.Free()
+		between.discard()
+	case c == from, a.bytes() == 0:
+		transfer{op: op, dst: a, src: src}.submit(s)
 	default:
-		c.check(op, c.described(op, a, src).MemcpyDtoDAsync(c.handle, a.ptr, src.ptr, a.bytes(), l.id()))
+		a.copyAcross(op, src, c.laneFor(op, s))
+	}
+}
+
+// copyAcross copies from another device, and waits.
+func (a *Array) copyAcross(op string, src *Array, l *lane) {
+	c, from := a.mem.ctx, src.mem.ctx
+	if c.drv != from.drv {
+		c.check(op, c.upload(c.described(op, a), a.ptr, src.fetch(op).Bytes(a.elem.size)))
+	} else {
+		from.wait(op)
+		drv := c.described(op, a, src)
+		c.check(op, drv.MemcpyPeerAsync(c.handle, a.ptr, c.handle, src.ptr, from.handle, a.bytes(), l.id()))
+		c.wait(op) // the source's device knows nothing of this copy
 	}
 	runtime.KeepAlive(a)
 	runtime.KeepAlive(src)
@@ -164,25 +169,35 @@ func (a *Array) Fill(one any) {
 	const op = "Fill"
 	c := a.open(op)
 	_, span := c.rt.mustSlice(op, one)
-	if a.bytes() > 0 {
-		c.check(op, c.fill(c.described(op, a), a.ptr, a.bytes(), span.Bytes(a.elem.size)))
+	pattern := span.Bytes(a.elem.size)
+	switch size := repeatedWord(pattern, a.ptr); {
+	case size > 0:
+		var word [4]byte
+		copy(word[:size], pattern)
+		transfer{op: op, dst: a, word: binary.LittleEndian.Uint32(word[:]), wordSize: size}.submit(nil)
+	case a.bytes() == 0:
+	case c.rt.scope() == scope{}:
+		c.check(op, c.fillByDoubling(c.described(op, a), a.ptr, a.bytes(), pattern))
+	default: // a copy from the host would hold up all streams, and cannot be captured
+		layout, _ := tensor.RowMajor([]int{a.n})
+		Tensor{a, layout}.walk(op, "Fill", bulk.NewWalk(layout, layout), c.rt.host.Box(a.elem.typ, span.Ptr))
 	}
 	runtime.KeepAlive(a)
 }
 
-func (c *context) fill(drv driver.Driver, dst driver.DevicePtr, size int, pattern []byte) error {
-	repeats := func(n int) bool {
-		return len(pattern)%n == 0 && dst%driver.DevicePtr(n) == 0 && bytes.Equal(pattern[n:], pattern[:len(pattern)-n])
+// repeatedWord returns the size of a word that the driver can repeat from dst on to give the pattern, or 0.
+func repeatedWord(pattern []byte, dst driver.DevicePtr) int {
+	for _, n := range [...]int{1, 2, 4} {
+		fits := len(pattern) >= n && len(pattern)%n == 0 && dst%driver.DevicePtr(n) == 0
+		if fits && bytes.Equal(pattern[n:], pattern[:len(pattern)-n]) {
+			return n
+		}
 	}
-	switch {
-	case repeats(1):
-		return drv.MemsetD8Async(c.handle, dst, pattern[0], size, 0)
-	case repeats(2):
-		return drv.MemsetD16Async(c.handle, dst, binary.LittleEndian.Uint16(pattern), size/2, 0)
-	case repeats(4):
-		return drv.MemsetD32Async(c.handle, dst, binary.LittleEndian.Uint32(pattern), size/4, 0)
-	}
-	// Any other pattern is copied once and then doubled, which needs no kernel.
+	return 0
+}
+
+// fillByDoubling needs no kernel, and so no compiling.
+func (c *context) fillByDoubling(drv driver.Driver, dst driver.DevicePtr, size int, pattern []byte) error {
 	seed := bytes.Repeat(pattern, min(size, max(64<<10, len(pattern)))/len(pattern))
 	err := c.upload(drv, dst, seed)
 	for done := len(seed); done < size && err == nil; done *= 2 {

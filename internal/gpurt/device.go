@@ -68,8 +68,11 @@ func (rt *Runtime) adopt(drv driver.Driver, ordinal int) (*Device, error) {
 	return d, nil
 }
 
-// device returns the current device.
+// device returns the current device, which inside Stream.Do is the stream's.
 func (rt *Runtime) device() (*Device, error) {
+	if s := rt.scope().stream; s != nil {
+		return s.dev, nil
+	}
 	if d := rt.current.Load(); d != nil {
 		return d, nil
 	}

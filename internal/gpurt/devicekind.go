@@ -46,8 +46,11 @@ func kindOf(drv driver.Driver) deviceKind {
 	return realGPU{}
 }
 
-// described returns the driver for a copy, which on the simulator knows the call that made it.
+// described returns the driver for a copy to or from the host, which on the simulator knows the call that made it.
 func (c *context) described(op string, arrays ...*Array) driver.Driver {
+	if len(arrays) > 0 { // otherwise it is a launch's outer variables, which a graph copies once
+		c.rt.refuseInCapture(op, needsHostMemory)
+	}
 	return c.dev.kind.forCopy(c, op, arrays)
 }
 

@@ -175,7 +175,7 @@ func (j *job) putEntryArg(p *entryParam, arg any) (err error) {
 		how.Boxing = value.BoxingOf(arg)
 		p.last.Store(how)
 	}
-	addr, number := how.Addr(arg, &j.rooms[0].word), unsafe.Pointer(&j.rooms[0].number)
+	addr, number := how.Addr(arg, &j.storage[0].word), unsafe.Pointer(&j.storage[0].number)
 	switch {
 	case how.way == entryArray && arrayAt(addr) != nil:
 		return j.putArray(p.offset, arrayAt(addr), p.name, true)

@@ -50,7 +50,7 @@ func (rt *Runtime) fail(op string, err error) {
 func (rt *Runtime) failf(op, format string, args ...any) { rt.fail(op, fmt.Errorf(format, args...)) }
 
 // Misuse returns the *gpu.Error of a call that involves no runtime, such as one on a nil pointer.
-func Misuse(op, text string) error { return gpu.CallError(token.Position{}, op, errors.New(text)) }
+func Misuse(op, text string) error { return gpu.CallError(anyCaller(), op, errors.New(text)) }
 
 // refused is the result of an operation that returns its errors.
 func refused(op string, err error) error { return gpu.CallError(token.Position{}, op, err) }

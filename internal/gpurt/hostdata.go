@@ -90,7 +90,7 @@ func (j *job) upload(c *context) error {
 		if len(run) > 1 {
 			lead = int(run[0].start() % maxAlign)
 		}
-		block, err := c.allocate(lead + len(mem))
+		block, err := c.allocate(lead+len(mem), nil)
 		if err != nil {
 			return err
 		}

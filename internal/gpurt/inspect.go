@@ -87,9 +87,27 @@ type timedDriver struct {
 	kernel string
 }
 
-func (t timedDriver) LaunchKernel(ctx driver.Context, f driver.Function, grid, block [3]int, shared int, stream driver.Stream, params []byte) error {
+// timed returns drv, or while launches are being timed a view of it.
+func (c *context) timed(drv driver.Driver, kernel string) driver.Driver {
+	if w := c.rt.stopwatch.Load(); w != nil {
+		return timedDriver{drv, w, c, kernel}
+	}
+	return drv
+}
+
+func (t timedDriver) LaunchKernel(
+	ctx driver.Context, f driver.Function, grid, block [3]int, shared int, stream driver.Stream, params []byte,
+) error {
+	return t.lap(stream, func() error { return t.Driver.LaunchKernel(ctx, f, grid, block, shared, stream, params) })
+}
+
+func (t timedDriver) GraphLaunch(ctx driver.Context, exec driver.GraphExec, stream driver.Stream) error {
+	return t.lap(stream, func() error { return t.Driver.GraphLaunch(ctx, exec, stream) })
+}
+
+func (t timedDriver) lap(stream driver.Stream, launch func() error) error {
 	const maxLaps = 1024
-	w := t.watch
+	w, ctx := t.watch, t.ctx.handle
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.laps) == maxLaps {
@@ -103,7 +121,7 @@ func (t timedDriver) LaunchKernel(ctx driver.Context, f driver.Function, grid, b
 	if err := t.EventRecord(ctx, start.handle, stream); err != nil {
 		return err
 	}
-	if err := t.Driver.LaunchKernel(ctx, f, grid, block, shared, stream, params); err != nil {
+	if err := launch(); err != nil {
 		return err
 	}
 	// The launch is queued, so a failure from here on is for the next wait to report.

@@ -4,15 +4,16 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/compiler"
-	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // A job is a launch on its way to the driver. Jobs are reused, so that a launch allocates little.
@@ -22,9 +23,9 @@ type job struct {
 	name string // the kernel's
 	site site
 
-	call   kernel.Call
-	rooms  []room // one for each argument
-	counts [3]int // of a loop's indices
+	call    kernel.Call
+	storage []argStorage // one for each argument
+	counts  [3]int       // of a loop's indices
 
 	params  []byte
 	arrays  []namedArray
@@ -32,11 +33,12 @@ type job struct {
 	regions []region
 	waits   bool // host memory is involved, so the launch waits
 
-	last memo
+	captured bool // a graph has taken it, so it is not reused
+	last     memo
 }
 
-// A room has what an argument needs besides its interface value.
-type room struct {
+// An argStorage has what an argument needs besides its interface value.
+type argStorage struct {
 	array  *Array // given for a slice
 	word   unsafe.Pointer
 	number value.Number // converted
@@ -82,13 +84,26 @@ func (rt *Runtime) newJob(op string, pc uintptr) *job {
 }
 
 // release ends the job. Until then it keeps the launch's arrays from the garbage collector.
+// It must be deferred, since it also tells a fault of the runtime from the program's own.
 func (j *job) release() {
+	if j.rt.opts.Host != nil { // in a compiled program, Go's own trace shows whose fault it is
+		switch r := recover().(type) {
+		case nil:
+		case runtime.Error:
+			panic(gpu.CallError(j.site.position(), j.op, bug.New("the GPU runtime", r)))
+		default:
+			defer panic(r)
+		}
+	}
+	if j.captured {
+		return
+	}
 	for _, r := range j.regions {
 		r.ctx.pool.Put(r.block)
 	}
 	j.clearInputs()
 	j.regions = emptied(j.regions)
-	j.call, j.rooms, j.rt = kernel.Call{Args: emptied(j.call.Args)}, emptied(j.rooms), nil
+	j.call, j.storage, j.rt = kernel.Call{Args: emptied(j.call.Args)}, emptied(j.storage), nil
 	jobs.Put(j)
 }
 
@@ -102,7 +117,7 @@ func (j *job) clearInputs() { j.arrays, j.hosts, j.waits = emptied(j.arrays), em
 // reserve makes room for n arguments.
 func (j *job) reserve(n int) {
 	j.call.Args = slices.Grow(j.call.Args, n+1)[:n] // never nil, which would mean unknown arguments
-	j.rooms = slices.Grow(j.rooms, n)[:n]
+	j.storage = slices.Grow(j.storage, n)[:n]
 }
 
 // startParams clears the parameter buffer.
@@ -179,7 +194,7 @@ func (j *job) fillOne(p *program, in *kernel.Input, addr unsafe.Pointer) error {
 		host.span.Ptr = *(*unsafe.Pointer)(addr)
 	case kernel.Slice:
 		if in.Place.Kind == kernel.Arg {
-			a = j.rooms[in.Place.Index].array
+			a = j.storage[in.Place.Index].array
 		}
 		host.span = *(*value.Span)(addr)
 		j.put(in.Offset+8, uint64(host.span.Len))
@@ -204,6 +219,9 @@ func (j *job) fillOne(p *program, in *kernel.Input, addr unsafe.Pointer) error {
 // context chooses where the job runs: with its stream, or else with its arrays, or else on the
 // current device. It also returns the other contexts whose arrays the job uses as a peer.
 func (j *job) context(s *Stream) (c *context, l *lane, peers []*context) {
+	if s == nil {
+		s = j.rt.scope().stream
+	}
 	switch {
 	case s != nil:
 		l = s.open(j.op)
@@ -213,19 +231,20 @@ func (j *job) context(s *Stream) (c *context, l *lane, peers []*context) {
 	default:
 		return j.rt.open(j.op), nil, nil
 	}
-	stranger := j.stranger(c)
-	for i := 1; stranger != nil && l == nil && i < len(j.arrays); i++ {
-		if other := j.arrays[i].mem.ctx; j.stranger(other) == nil {
-			c, stranger = other, nil
+	unreachable := j.unreachableFrom(c)
+	for i := 1; unreachable != nil && l == nil && i < len(j.arrays); i++ {
+		if other := j.arrays[i].mem.ctx; j.unreachableFrom(other) == nil {
+			c, unreachable = other, nil
 		}
 	}
-	if stranger != nil {
+	if unreachable != nil {
 		with := "the stream"
 		if l == nil {
 			with = j.arrays[0].name
 		}
-		j.must(fmt.Errorf("%s of %s is an array of another device, %v, while %s is on %v: copy it with gpu.Copy, or enable peer access",
-			stranger.name, j.name, stranger.mem.ctx.dev, with, c.dev))
+		j.must(fmt.Errorf("%s of %s is an array of another device, %v, while %s is on %v: "+
+			"copy it with gpu.Copy, or enable peer access",
+			unreachable.name, j.name, unreachable.mem.ctx.dev, with, c.dev))
 	}
 	if c.rt != j.rt {
 		j.must(fmt.Errorf("the arrays or the stream of %s belong to another session", j.name))
@@ -238,8 +257,8 @@ func (j *job) context(s *Stream) (c *context, l *lane, peers []*context) {
 	return c, l, peers
 }
 
-// stranger returns an array that kernels in c cannot reach.
-func (j *job) stranger(c *context) *namedArray {
+// unreachableFrom returns an array that kernels in c cannot reach.
+func (j *job) unreachableFrom(c *context) *namedArray {
 	for i := range j.arrays {
 		if home := j.arrays[i].mem.ctx; home != c {
 			if _, reachable := c.peers.Load(home); !reachable {
@@ -255,6 +274,9 @@ type functionFinder func(c *context, shape kernel.Shape) (*function, error)
 
 // run launches a job whose inputs are filled in.
 func (j *job) run(cfg *Config, c *context, stream *lane, peers []*context, shape kernel.Shape, find functionFinder) {
+	if j.waits {
+		j.rt.refuseInCapture(j.op, j.name+" is given a slice or a pointer of the host, or writes a variable there")
+	}
 	// A peer's own work is not ordered with this device's, so the host orders them.
 	for _, peer := range peers {
 		peer.wait(j.op)
@@ -265,14 +287,12 @@ func (j *job) run(cfg *Config, c *context, stream *lane, peers []*context, shape
 	c.check(j.op, err)
 	c.check(j.op, fn.admit(shape, cfg.Shared))
 
-	l := launch{fn: fn, shape: shape, site: j.site, stream: stream, try: j.rt.tries.current()}
-	var drv driver.Driver
-	drv, l.failure = c.dev.kind.forLaunch(j, c, fn)
-	drv = fn.launcher(drv)
-	if w := j.rt.stopwatch.Load(); w != nil {
-		drv = timedDriver{drv, w, c, fn.name}
+	step := kernelStep{j, fn, shape, cfg.Shared}
+	if capture := j.rt.scope().capture; capture != nil {
+		capture.addLaunch(step)
+		return
 	}
-	c.check(j.op, c.enqueue(drv, &l, cfg.Shared, j.params))
+	step.queue(stream)
 	if j.waits {
 		err := c.drain()
 		if err == nil {

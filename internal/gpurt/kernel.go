@@ -220,8 +220,8 @@ func (k *Kernel) Occupancy(threads, shared int) (blocks int, share float64) {
 	}
 	blocks, err := c.drv.OccupancyMaxActiveBlocksPerMultiprocessor(c.handle, fn.handle, threads, shared)
 	c.check(op, err)
-	room := c.dev.Attribute(driver.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)
-	return blocks, float64(blocks*alignUp(threads, geometry.WarpSize)) / float64(room)
+	resident := c.dev.Attribute(driver.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)
+	return blocks, float64(blocks*alignUp(threads, geometry.WarpSize)) / float64(resident)
 }
 
 // SuggestBlock returns the block size with the best occupancy, and the number of such blocks that fill the device.

@@ -23,12 +23,14 @@ type queue struct {
 	seq         uint64   // the number of the last launch
 	lastDefault uint64   // and of the last one in the default stream
 	printing    int      // how many pending launches may print
+	graphSlots  int      // how many status records are held by graphs
 	stack       int      // the largest stack that a kernel has asked for
 }
 
 // A launch is a kernel that was handed to the driver.
 type launch struct {
 	fn      *function
+	joined  *joinedSteps // set if it is the replay of a graph, for which fn stands in
 	shape   kernel.Shape
 	site    site
 	stream  *lane // nil for the default stream
@@ -39,6 +41,9 @@ type launch struct {
 }
 
 func (l launch) String() string {
+	if l.joined != nil {
+		return fmt.Sprintf("a kernel of the graph captured at %v", l.site)
+	}
 	if where := l.site.String(); where != "" {
 		return fmt.Sprintf("kernel %s (launched at %s)", l.fn.name, where)
 	}
@@ -58,7 +63,8 @@ func (l *launch) fault(code *kernel.Code, r *status.Record) *gpu.Error {
 	}
 	block := l.shape.Block
 	threads := uint64(block[0] * block[1] * block[2])
-	who := fmt.Sprintf("block %s, thread %s", coordinates(first.Key/threads, l.shape.Grid), coordinates(first.Key%threads, block))
+	who := fmt.Sprintf("block %s, thread %s",
+		coordinates(first.Key/threads, l.shape.Grid), coordinates(first.Key%threads, block))
 	if l.fn.indexed {
 		who = fmt.Sprintf("index %d (%s)", first.Key, who)
 	}
@@ -94,7 +100,12 @@ func (c *context) enqueue(drv driver.Driver, l *launch, shared int, params []byt
 	if fn.statusAt >= 0 {
 		binary.LittleEndian.PutUint64(params[fn.statusAt:], uint64(c.status.addr(l.slot)))
 	}
-	if err := drv.LaunchKernel(c.handle, fn.handle, l.shape.Grid, l.shape.Block, shared, l.stream.id(), params); err != nil {
+	if l.joined != nil {
+		err = drv.GraphLaunch(c.handle, l.joined.exec, l.stream.id())
+	} else {
+		err = drv.LaunchKernel(c.handle, fn.handle, l.shape.Grid, l.shape.Block, shared, l.stream.id(), params)
+	}
+	if err != nil {
 		c.status.putSlot(l.slot, fn.prints)
 		return err
 	}
@@ -144,17 +155,19 @@ func (c *context) raiseStack(bytes int) error {
 	return nil
 }
 
-// A horizon is a set of launches that are known to end before some point.
-type horizon struct {
+// A launchSet is a set of launches that are known to end before some point.
+type launchSet struct {
 	all   uint64                   // every launch up to this number
 	lanes map[driver.Stream]uint64 // and those of each stream up to its number
 }
 
-func (h horizon) covers(l *launch) bool { return l.seq <= h.all || l.seq <= h.lanes[l.stream.id()] }
+func (set launchSet) covers(l *launch) bool {
+	return l.seq <= set.all || l.seq <= set.lanes[l.stream.id()]
+}
 
-func (h horizon) union(other horizon) horizon {
-	sum := horizon{max(h.all, other.all), map[driver.Stream]uint64{}}
-	maps.Copy(sum.lanes, h.lanes)
+func (set launchSet) union(other launchSet) launchSet {
+	sum := launchSet{max(set.all, other.all), map[driver.Stream]uint64{}}
+	maps.Copy(sum.lanes, set.lanes)
 	for id, seq := range other.lanes {
 		sum.lanes[id] = max(sum.lanes[id], seq)
 	}
@@ -163,12 +176,12 @@ func (h horizon) union(other horizon) horizon {
 }
 
 // retire takes finished launches off the queue. The caller holds c.mu.
-func (c *context) retire(h horizon) error {
+func (c *context) retire(set launchSet) error {
 	kept := 0
 	var err error
 	for i := range c.pending {
 		l := &c.pending[i]
-		if err == nil && h.covers(l) {
+		if err == nil && set.covers(l) {
 			if err = c.retireOne(l); err == nil {
 				continue
 			}
@@ -185,6 +198,11 @@ func (c *context) retireOne(l *launch) error {
 	fn := l.fn
 	if fn.code != nil {
 		if err := c.harvest(l, watch{l.slot, fn.code, fn.host}); err != nil {
+			return err
+		}
+	}
+	if l.joined != nil {
+		if err := l.joined.harvest(c, l.try); err != nil {
 			return err
 		}
 	}
@@ -207,22 +225,22 @@ func (c *context) drainLocked() error {
 	if err := c.chores.CtxSynchronize(c.handle); err != nil {
 		return err
 	}
-	return c.retire(horizon{all: c.seq})
+	return c.retire(launchSet{all: c.seq})
 }
 
 // drain waits for all the work of the context, and leaves what it finds in the outbox.
 func (c *context) drain() error {
 	c.mu.Lock()
-	h := horizon{all: c.seq}
+	set := launchSet{all: c.seq}
 	c.mu.Unlock()
 	if err := c.drv.CtxSynchronize(c.handle); err != nil {
 		return err
 	}
-	return cmp.Or(c.reached(h), c.sweep(), c.pool.Tidy())
+	return cmp.Or(c.reached(set), c.sweep(), c.pool.Tidy())
 }
 
 // reached retires the launches that a wait has covered.
-func (c *context) reached(h horizon) error {
+func (c *context) reached(set launchSet) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if why := c.lost.Load(); why != nil {
@@ -231,13 +249,13 @@ func (c *context) reached(h horizon) error {
 	// Output is in launch order, so a printer that has ended waits for the earlier ones.
 	waiting := false
 	for i := 0; i < len(c.pending) && c.printing > 1; i++ {
-		if l := &c.pending[i]; l.fn.prints && !h.covers(l) {
+		if l := &c.pending[i]; l.fn.prints && !set.covers(l) {
 			waiting = true
 		} else if l.fn.prints && waiting {
 			return c.drainLocked()
 		}
 	}
-	return c.retire(h)
+	return c.retire(set)
 }
 
 // wait waits for all the work of the context, and panics with the faults that this brings out.
@@ -257,6 +275,7 @@ func (c *context) waitForLaunches(op string) {
 
 // surface ends an operation that waited, with err as the outcome of the wait.
 func (c *context) surface(op string, err error) {
+	c.rt.refuseInCapture(op, needsAnswer)
 	var failure *gpu.Error
 	if err != nil {
 		failure = c.explain(op, err)

@@ -88,6 +88,8 @@ func newRuntime(opts Options, p *platform.Platform) *Runtime {
 	rt := &Runtime{opts: opts, host: opts.Host, platform: p}
 	if rt.host == nil {
 		rt.host = new(compiled.Host)
+	} else {
+		rt.register()
 	}
 	if opts.Profile {
 		rt.profile = rt.startProfile()

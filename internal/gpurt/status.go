@@ -132,7 +132,7 @@ func (c *context) takeSlot(prints bool) (slot, error) {
 	if !prints {
 		return pop(&t.unused), nil
 	}
-	out, err := c.allocate(c.rt.opts.PrintLimit)
+	out, err := c.allocate(c.rt.opts.PrintLimit, nil)
 	if err != nil {
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 )
 
 // A Stream is a queue of work on one device. It outlives the device's context.
@@ -21,7 +22,8 @@ type Stream struct {
 type lane struct {
 	ctx    *context
 	handle driver.Stream
-	behind horizon // what its work so far waits for; guarded by ctx.mu
+	number pool.Stream // unlike the handle, never used again
+	behind launchSet   // what its work so far waits for; guarded by ctx.mu
 }
 
 // id returns the driver's handle, which is zero for the nil lane of the default stream.
@@ -30,6 +32,13 @@ func (l *lane) id() driver.Stream {
 		return 0
 	}
 	return l.handle
+}
+
+func (l *lane) poolStream() pool.Stream {
+	if l == nil {
+		return pool.DefaultStream
+	}
+	return l.number
 }
 
 // NewStream makes a stream on the current device.
@@ -49,6 +58,7 @@ func (s *Stream) must(op string) *Stream {
 // open returns the stream's lane in the present context of its device.
 func (s *Stream) open(op string) *lane {
 	c := s.must(op).dev.open(op)
+	c.rt.refuseInCapture(op, namesStream)
 	if l := s.lane.Load(); l != nil && l.ctx == c {
 		return l
 	}
@@ -60,22 +70,27 @@ func (s *Stream) open(op string) *lane {
 	c.check(op, c.sweep())
 	handle, err := c.drv.StreamCreate(c.handle, driver.CU_STREAM_DEFAULT)
 	c.check(op, err)
-	l := &lane{ctx: c, handle: handle}
+	l := &lane{ctx: c, handle: handle, number: c.pool.NewStream()}
 	own(c, l, func() error { return c.drv.StreamDestroy(c.handle, handle) })
 	s.lane.Store(l)
 	return l
 }
 
-// horizon returns the launches that end no later than the lane's work so far. An operation
-// that is about to join the lane also comes after the default stream's work.
-func (l *lane) horizon(joining bool) horizon {
+// join notes that an operation is about to join the lane, and so to wait for the default stream's work.
+func (l *lane) join() {
+	if l != nil {
+		l.ctx.mu.Lock()
+		defer l.ctx.mu.Unlock()
+		l.behind.all = max(l.behind.all, l.ctx.lastDefault)
+	}
+}
+
+// launchesSoFar returns the launches that end no later than the lane's work so far.
+func (l *lane) launchesSoFar() launchSet {
 	c := l.ctx
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if joining {
-		l.behind.all = max(l.behind.all, c.lastDefault)
-	}
-	return l.behind.union(horizon{lanes: map[driver.Stream]uint64{l.handle: c.seq}})
+	return l.behind.union(launchSet{lanes: map[driver.Stream]uint64{l.handle: c.seq}})
 }
 
 // Device returns the stream's device.
@@ -84,10 +99,10 @@ func (s *Stream) Device() *Device { return s.must("Device").dev }
 // Sync waits for the stream's work.
 func (s *Stream) Sync() {
 	l := s.open("Stream.Sync")
-	c, h := l.ctx, l.horizon(false)
+	c, set := l.ctx, l.launchesSoFar()
 	err := c.drv.StreamSynchronize(c.handle, l.handle)
 	if err == nil {
-		err = c.reached(h)
+		err = c.reached(set)
 	}
 	c.surface("Stream.Sync", err)
 	runtime.KeepAlive(l)
@@ -116,7 +131,8 @@ func (s *Stream) Record() *Event {
 	c.check("Record", c.sweep())
 	e, err := c.newEvent()
 	c.check("Record", err)
-	e.behind = l.horizon(true)
+	l.join()
+	e.behind = l.launchesSoFar()
 	c.check("Record", c.drv.EventRecord(c.handle, e.handle, l.handle))
 	return e
 }
@@ -146,7 +162,7 @@ type Event struct {
 	ctx      *context
 	handle   driver.Event
 	resource *resource
-	behind   horizon
+	behind   launchSet
 }
 
 func (c *context) newEvent() (*Event, error) {
@@ -164,6 +180,7 @@ func (e *Event) gone(op string) bool {
 	if e == nil || e.ctx == nil {
 		panic(Misuse(op, "the event is nil: get one from Stream.Record"))
 	}
+	e.ctx.rt.refuseInCapture(op, namesStream)
 	return e.ctx.lost.Load() != nil
 }
 

@@ -70,6 +70,7 @@ func (rt *Runtime) Try(f func()) error {
 	if f == nil {
 		rt.failf("Try", "the function is nil")
 	}
+	rt.refuseInCapture("Try", needsAnswer)
 	t, leave := rt.tries.enter()
 	defer leave()
 	raised := catch(f)

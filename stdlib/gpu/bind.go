@@ -19,6 +19,7 @@ var process = bound{gpurt.Default()}
 func functionsFor(rt *gpurt.Runtime) map[string]any {
 	b := bound{rt}
 	return map[string]any{
+		"Capture":       b.capture,
 		"Compile":       b.compile,
 		"CompileCUDA":   b.compileCUDA,
 		"CompileSource": b.compileSource,

@@ -22,6 +22,15 @@ func (s *Stream) Device() *Device { return (*Device)(s.core().Device()) }
 // String names the stream's device.
 func (s *Stream) String() string { return "gpu.Stream(" + s.Device().String() + ")" }
 
+// Do runs f. What f's goroutine queues without naming a stream goes to s: launches, For, fills, copies between
+// arrays, graphs and package algo. Meanwhile s's device is that goroutine's current one.
+// Goroutines that f starts inherit nothing of this.
+func (s *Stream) Do(f func()) { s.core().Do(f) }
+
+// Handle returns the stream as a CUstream, for another library or, converted to cu.Stream, for package cu.
+// It is valid while s is reachable. At the prompt it needs --worker=off.
+func (s *Stream) Handle() uintptr { return s.core().Handle() }
+
 // Sync waits for the work queued on s.
 func (s *Stream) Sync() { s.core().Sync() }
 

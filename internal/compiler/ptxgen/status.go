@@ -112,6 +112,9 @@ func (f *function) reportFault() {
 	key := f.compute(ir.I64, "min.u64", f.threadKey(), ptx.Int(1<<status.KeyBits-2))
 	rank := f.compute(ir.I64, "shl.b64", f.compute(ir.I64, "not.b64", key), ptx.Int(pieceBits))
 	offset := int64(status.RecordWords)
+	// The replays of a graph share a record, and the pieces of two faults of one thread must not mix.
+	earlier := f.compute(ir.I64, "ld.relaxed.gpu.global.u64", field(record, offset))
+	f.emitIf(f.compute(ir.Bool, "setp.ge.u64", earlier, rank), "exit")
 	for i, payload := range []ptx.Name{f.fault.site, f.fault.operands[0], f.fault.operands[1]} {
 		for shift := 0; shift < 64 && (i > 0 || shift < 32); shift += pieceBits {
 			piece := f.compute(ir.I64, "bfe.u64", payload, ptx.Int(shift), ptx.Int(pieceBits))
@@ -137,9 +140,10 @@ func (f *function) print(v *ir.Value) {
 	full, done := f.newLabel(), f.newLabel()
 	f.branchIf(f.compute(ir.Bool, "setp.eq.u64", record, ptx.Int(0)), done)
 	start := f.compute(ir.I64, "atom.global.add.u64", field(record, status.RecordUsed), ptx.Int(layout.Size))
-	room := f.compute(ir.I64, "sub.s64", f.compute(ir.I64, "ld.global.u64", field(record, status.RecordCap)), start)
+	capacity := f.compute(ir.I64, "ld.global.u64", field(record, status.RecordCap))
+	bytesLeft := f.compute(ir.I64, "sub.s64", capacity, start)
 	out := f.compute(ir.I64, "add.s64", f.compute(ir.I64, "ld.global.u64", field(record, status.RecordOutput)), start)
-	f.branchIf(f.compute(ir.Bool, "setp.lt.s64", room, ptx.Int(layout.Size)), full)
+	f.branchIf(f.compute(ir.Bool, "setp.lt.s64", bytesLeft, ptx.Int(layout.Size)), full)
 	f.emit("st.global.u64", field(out, 0), f.threadKey())
 	f.emit("st.global.u64", field(out, 8), ptx.Int(v.Int))
 	for i, a := range v.Args {
@@ -149,7 +153,7 @@ func (f *function) print(v *ir.Value) {
 
 	f.place(full)
 	f.emit("red.global.add.u64", field(record, status.RecordDropped), ptx.Int(1))
-	headerFits := f.compute(ir.Bool, "setp.ge.s64", room, ptx.Int(status.PrintHeader))
+	headerFits := f.compute(ir.Bool, "setp.ge.s64", bytesLeft, ptx.Int(status.PrintHeader))
 	end := uint64(status.EndOfOutput)
 	f.emitIf(headerFits, "st.global.u64", field(out, 8), ptx.Int(end))
 	f.place(done)

@@ -1,8 +1,8 @@
 // Package pool is the GPU runtime's allocator of device memory. It keeps freed blocks for reuse,
 // and takes back the blocks that the garbage collector finds unreachable.
 //
-// A block is reused at once, perhaps while work on it is still queued. That is safe because its new
-// owner first touches it in the default stream, which is ordered after all other work.
+// A block is reused at once, perhaps while work on it is still queued. That is safe if its new owner first touches
+// it in the default stream, which is ordered with all others, or in the only other stream that has used it.
 package pool
 
 import (
@@ -14,22 +14,15 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 )
 
-const (
-	// minGrowth is how many bytes may be handed out before the first garbage collection.
-	// The collector sees only the small handles, so the pool starts it by itself.
-	minGrowth = 256 << 20
-	// minSweep is how many blocks may be live before dead ones are looked for.
-	minSweep = 1024
-)
-
 // A Block is one allocation. The pool takes it back when the Block is unreachable.
 type Block struct {
-	Ptr driver.DevicePtr
-	_   *byte // keeps a Block from sharing a tiny allocation, which would outlive it
+	Ptr   driver.DevicePtr
+	users *users // as a pointer it also keeps a Block from sharing a tiny allocation, which would outlive it
 }
 
 type lease struct {
 	size  int
+	users *users
 	owner weak.Pointer[Block]
 	once  bool // never reused
 }
@@ -41,14 +34,16 @@ type Pool struct {
 	limit int // of idle bytes
 	exact bool
 
-	mu        sync.Mutex
-	live      map[driver.DevicePtr]lease
-	cached    map[int][]driver.DevicePtr // by size
-	doomed    []driver.DevicePtr         // to be freed when the device is idle
-	used      int                        // bytes in live
-	idle      int                        // bytes in cached and doomed
-	collectAt int                        // of used
-	sweepAt   int                        // of len(live)
+	mu         sync.Mutex
+	live       map[driver.DevicePtr]lease
+	cached     map[int][]Block    // by size
+	doomed     []driver.DevicePtr // to be freed when the device is idle
+	used       int                // bytes in live
+	idle       int                // bytes in cached and doomed
+	survived   int                // bytes in live after the last collection
+	sweepAt    int                // of len(live)
+	collecting chan struct{}      // closed when the collection in the background ends; nil if there is none
+	lastStream Stream
 }
 
 // New returns a pool that keeps about limit idle bytes at most. An exact pool neither rounds sizes nor
@@ -56,8 +51,8 @@ type Pool struct {
 func New(drv driver.Driver, ctx driver.Context, limit int, exact bool) *Pool {
 	return &Pool{
 		drv: drv, ctx: ctx, limit: limit, exact: exact,
-		live: map[driver.DevicePtr]lease{}, cached: map[int][]driver.DevicePtr{},
-		collectAt: minGrowth, sweepAt: minSweep,
+		live: map[driver.DevicePtr]lease{}, cached: map[int][]Block{},
+		sweepAt: minSweep,
 	}
 }
 
@@ -67,37 +62,29 @@ func class(bytes int) int {
 	return (bytes + step - 1) / step * step
 }
 
-// Get returns a block that is not cleared. Before it fails for lack of memory, it collects
-// garbage and gives all idle memory back to the driver.
-func (p *Pool) Get(bytes int) (*Block, error) {
+// Get returns a block that is not cleared, for work that starts in a stream. Before it fails for lack of memory,
+// it collects garbage and gives all idle memory back to the driver.
+func (p *Pool) Get(bytes int, first Stream) (*Block, error) {
 	if !p.exact {
 		bytes = class(bytes)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	ptr, err := p.find(bytes)
+	p.reclaim(bytes)
+	b, err := p.reuse(bytes, first)
+	if b == nil && err == nil {
+		b = &Block{users: new(users)}
+		b.Ptr, err = p.allocate(bytes)
+	}
 	if err != nil {
 		return nil, err
 	}
-	b := &Block{Ptr: ptr}
-	p.live[ptr] = lease{bytes, weak.Make(b), p.exact}
+	p.live[b.Ptr] = lease{bytes, b.users, weak.Make(b), p.exact}
 	p.used += bytes
 	return b, nil
 }
 
-func (p *Pool) find(size int) (driver.DevicePtr, error) {
-	if len(p.cached[size]) == 0 {
-		if p.used > p.collectAt {
-			p.collect()
-		} else if len(p.live) > p.sweepAt {
-			p.sweep()
-		}
-	}
-	if list := p.cached[size]; len(list) > 0 {
-		p.cached[size] = list[:len(list)-1]
-		p.idle -= size
-		return list[len(list)-1], nil
-	}
+func (p *Pool) allocate(size int) (driver.DevicePtr, error) {
 	if p.idle > p.limit {
 		if err := p.trim(); err != nil {
 			return 0, err
@@ -143,23 +130,8 @@ func (p *Pool) release(ptr driver.DevicePtr) {
 	if l.once {
 		p.doomed = append(p.doomed, ptr)
 	} else {
-		p.cached[l.size] = append(p.cached[l.size], ptr)
+		p.cached[l.size] = append(p.cached[l.size], Block{ptr, l.users})
 	}
-}
-
-func (p *Pool) collect() {
-	runtime.GC()
-	p.sweep()
-	p.collectAt = p.used + max(p.used, minGrowth)
-}
-
-func (p *Pool) sweep() {
-	for ptr, l := range p.live {
-		if l.owner.Value() == nil {
-			p.release(ptr)
-		}
-	}
-	p.sweepAt = 2*len(p.live) + minSweep
 }
 
 // Trim collects garbage, waits for the device, and gives all idle memory back to the driver.
@@ -189,7 +161,9 @@ func (p *Pool) trim() error {
 	}
 	all := p.doomed
 	for _, list := range p.cached {
-		all = append(all, list...)
+		for _, b := range list {
+			all = append(all, b.Ptr)
+		}
 	}
 	p.doomed, p.idle = nil, 0
 	clear(p.cached)

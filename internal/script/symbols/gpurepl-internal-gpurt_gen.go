@@ -11,6 +11,7 @@ func init() {
 		{"Default", p.Default},
 		{"Device", (*p.Device)(nil)},
 		{"Event", (*p.Event)(nil)},
+		{"Graph", (*p.Graph)(nil)},
 		{"Kernel", (*p.Kernel)(nil)},
 		{"Link", (*p.Link)(nil)},
 		{"Misuse", p.Misuse},
