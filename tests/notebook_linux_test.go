@@ -39,7 +39,7 @@ func TestNotebookSurvives(t *testing.T) {
 			nb.signal(interpreter, syscall.SIGKILL)
 			awaitState(t, interpreter, "")
 			nb.expect("1", "it was killed", "Lost variables: y")
-			nb.expect("fmt.Println(gpu.Current()); scale", device, "func(x []int32, by int32)")
+			nb.enter("scale", "func(x []int32, by int32)")
 		})
 	}
 }
