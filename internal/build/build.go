@@ -100,7 +100,7 @@ func (j *job) command(verb string, args ...[]string) (*exec.Cmd, error) {
 	if err := writeJSON(name, overlayFile{j.overlay}); err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(j.ctx, j.goPath, slices.Concat([]string{verb, "-mod=readonly", "-overlay=" + name}, slices.Concat(args...))...)
+	cmd := exec.CommandContext(j.ctx, j.goPath, slices.Concat([]string{verb, "-overlay=" + name}, slices.Concat(args...))...)
 	cmd.Dir, cmd.Stderr = j.dir, j.Stderr
 	cmd.Env = append(cmd.Environ(), j.env...)
 	return cmd, nil

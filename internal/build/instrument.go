@@ -15,7 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gpurepl/gpurepl/internal/build/rewrite"
-	"github.com/gpurepl/gpurepl/internal/gpurt/registry"
 	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
@@ -192,7 +191,7 @@ func (j *job) filesOf(p *listed) (files []*sourceFile) {
 		first := len(files)
 		for _, name := range group {
 			f := &sourceFile{name: filepath.Join(p.Dir, name), options: options}
-			if name == registry.GeneratedFile { // it may be stale, and is not needed
+			if name == load.GeneratedFile { // it may be stale, and is not needed
 				j.overlay[f.name] = ""
 				continue
 			}

@@ -116,10 +116,13 @@ func (j *job) adoptOverlay(env goEnv) error {
 		if sums := j.abs(strings.TrimSuffix(name, ".mod") + ".sum"); exists(sums) {
 			j.overlay[filepath.Join(filepath.Dir(env.GOMOD), "go.sum")] = sums
 		}
-		// A workspace refuses the flag.
-		flags := slices.DeleteFunc(strings.Fields(env.GOFLAGS), func(flag string) bool { return strings.Contains(flag, "-modfile=") })
-		j.env = append(j.env, "GOFLAGS="+strings.Join(append(flags, "-mod=readonly"), " "))
 	}
+	// A workspace refuses -mod and -modfile. An empty variable would bring back those of "go env -w".
+	flags := slices.DeleteFunc(strings.Fields(env.GOFLAGS), func(flag string) bool {
+		name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		return slices.Contains(ownFlags, name)
+	})
+	j.env = append(j.env, "GOFLAGS= "+strings.Join(flags, " "))
 	return nil
 }
 

@@ -24,7 +24,7 @@ import (
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
-const generatedFile = registry.GeneratedFile
+const generatedFile = load.GeneratedFile
 
 // A source is what is known of one package of the program.
 type source struct {

@@ -14,10 +14,6 @@ import (
 	"sync"
 )
 
-// GeneratedFile is the name of the file that gpurepl generate writes. Go initializes a package's
-// files in the order of their names, so it is registered before any variable can launch a kernel.
-const GeneratedFile = "0_gpurepl_gen.go"
-
 // A Part describes one file of a package, or all of them. Its type is declared in that package.
 //
 // It is an interface so that Go does not see the registration depend on the package's variables,

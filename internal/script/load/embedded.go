@@ -3,7 +3,6 @@ package load
 import (
 	"fmt"
 	"go/ast"
-	"go/build"
 	"go/parser"
 	"go/token"
 	"go/types"
@@ -49,7 +48,7 @@ func (p *Program) loadEmbedded(pkg *types.Package, dir fs.FS, trim func(*token.F
 }
 
 func (p *Program) parseEmbedded(pkgPath string, dir fs.FS) ([]*ast.File, error) {
-	names, err := goFiles(dir, func(name string) (io.ReadCloser, error) { return dir.Open(name) })
+	names, err := goFiles(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -69,14 +68,13 @@ func (p *Program) parseEmbedded(pkgPath string, dir fs.FS) ([]*ast.File, error) 
 }
 
 // goFiles returns the files of dir that the Go command would build on this system.
-func goFiles(dir fs.FS, open func(name string) (io.ReadCloser, error)) ([]string, error) {
+func goFiles(dir fs.FS) ([]string, error) {
 	entries, err := fs.ReadDir(dir, ".")
 	if err != nil {
 		return nil, err
 	}
-	system := build.Default
-	system.CgoEnabled = false
-	system.OpenFile = open
+	system := thisSystem()
+	system.OpenFile = func(name string) (io.ReadCloser, error) { return dir.Open(name) }
 	var names []string
 	for _, entry := range entries {
 		name := entry.Name()

@@ -56,11 +56,14 @@ func (p *Program) notFound(wanted string) error {
 		return errors.New("cgo is not available in scripts; package gpu loads PTX and gpu/cu calls the driver")
 	}
 	for _, known := range p.Importable() {
-		if strings.EqualFold(path.Base(known), path.Base(wanted)) {
+		if strings.EqualFold(path.Base(known), path.Base(wanted)) && (!isRemote(wanted) || strings.HasPrefix(wanted, stdlib.Module)) {
 			return fmt.Errorf("no such package; did you mean %q?", known)
 		}
 	}
-	return fmt.Errorf("not available; scripts can import most of the standard library, %s and the packages under their own go.mod",
+	if isRemote(wanted) && !strings.HasPrefix(wanted, stdlib.Module) && p.config.Allow == nil {
+		return fmt.Errorf("no go.mod here requires it: run go mod init and go get %s, or at the prompt :get %[1]s", wanted)
+	}
+	return fmt.Errorf("not available; scripts can import most of the standard library, %s and the modules of their go.mod",
 		strings.Join(stdlib.Own(), ", "))
 }
 
@@ -109,4 +112,10 @@ func (p *Program) loadBuiltin(path string) (*ssa.Package, error) {
 		return p.loadEmbedded(pkg, dir, nil)
 	}
 	return p.SSA.CreatePackage(pkg, nil, nil, true), nil
+}
+
+// isRemote reports whether an import path starts with the name of a host.
+func isRemote(importPath string) bool {
+	host, _, _ := strings.Cut(importPath, "/")
+	return strings.Contains(strings.Trim(host, "."), ".")
 }

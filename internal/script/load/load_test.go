@@ -72,7 +72,7 @@ func TestRefusals(t *testing.T) {
 	}
 	for _, c := range []struct{ src, want string }{
 		{"package main\nimport \"C\"", "x.go:2:8: could not import C (cgo is not available"},
-		{"package main\nimport _ \"example.com/x\"", "could not import example.com/x (not available; scripts can import"},
+		{"package main\nimport _ \"example.com/x\"", "could not import example.com/x (no go.mod here requires it"},
 		{"package main\nimport _ \"json\"", `did you mean "encoding/json"?`},
 		{"package main\nimport _ \"" + stdlib.Module + "/internal/script/layercore\"", "not available"},
 		{"package main\n//go:embed x\nvar s string", "x.go:2:1: go:embed is not available"},
@@ -173,8 +173,8 @@ func TestEmbedRefusals(t *testing.T) {
 	for src, want := range map[string]string{
 		"//go:embed nope\nvar s string":                "x.go:2:1: go:embed nope: matches 0 files",
 		"//go:embed ../x.go\nvar s string":             "matches 0 files",
-		"//go:embed x.go x.go\nvar s string":           "needs one file's name",
-		"//go:embed x.go\nvar s embed.FS":              "use os.DirFS",
+		"//go:embed\nvar s string":                     "needs the names of files",
+		"//go:embed .\nvar s embed.FS":                 "cannot be the directory itself",
 		"//go:embed x.go\nvar s = 1":                   "must stand alone",
 		"func f() {\n//go:embed x.go\nvar s string\n}": "must stand alone",
 		"//go:embed x.go\nvar s int":                   "x.go:3:10: cannot convert",

@@ -4,7 +4,7 @@
 //
 // It needs no Go installation. A package in a Program is of one of three kinds:
 //
-//   - interpreted: the script and the packages of its module, with all their bodies;
+//   - interpreted: the script and the packages of modules, with all their bodies;
 //   - compiled: type data only;
 //   - hybrid: compiled, but for the generic declarations, what they call and what kernels call,
 //     which have bodies.
@@ -35,6 +35,7 @@ type Program struct {
 	builtin     map[string]*ssa.Package   // by canonical path
 	added       map[string]*ssa.Package   // the embedder's, by import path
 	interpreted map[*ssa.Package]bool
+	spareDir    string // has the go.mod of source that lies under none
 }
 
 // NewProgram returns a program with no packages.
