@@ -23,13 +23,26 @@ func Check(m *Module) error {
 		}
 	}
 	for _, d := range m.Decls {
-		if f, ok := d.(*Func); ok && f.Body != nil {
-			if err := c.block(f.Body, slices.Concat(f.Results, f.Params)); err != nil {
+		if f, ok := d.(*Func); ok {
+			if err := c.function(f); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (c *checker) function(f *Func) error {
+	params := slices.Concat(f.Results, f.Params)
+	for _, p := range params {
+		if p.Hidden && (!f.Entry || c.target.version.before(Version{8, 8})) {
+			return errorAt(p, errors.New("only a kernel's parameter can be .hidden, from .version 8.8 on"))
+		}
+	}
+	if f.Body == nil {
+		return nil
+	}
+	return c.block(f.Body, params)
 }
 
 func errorAt(n node, err error) error {

@@ -25,6 +25,9 @@ func (c *checker) operand(in *Instr, o Operand, slot Slot) error {
 	case RoleRest:
 		return c.declared(o)
 	}
+	if slot.orPredicate && c.value(in, o, Slot{Type: Pred, Negatable: true}) == nil {
+		return nil
+	}
 	if pair, ok := o.(Pair); ok && slot.Paired {
 		if err := c.value(in, pair.Second, Slot{Role: RoleResult, Type: Pred}); err != nil {
 			return err
@@ -38,22 +41,33 @@ func (c *checker) operand(in *Instr, o Operand, slot Slot) error {
 	want := max(slot.Len, 1)
 	if n := len(list); in.Op == "mov" && slot.Len == 0 && slot.Type.untyped() && (n == 2 || n == 4) {
 		want, slot.Type = n, bitType(slot.Type.Bits()/n)
-	} else if slot.Type == F32 {
-		slot.Type = B32 // as ptxas has it
 	}
 	if len(list) != want {
 		return fmt.Errorf("%s has %d values, not %d", o, len(list), want)
 	}
 	slot.Len = 0
 	for _, element := range list {
-		if _, isFloat := element.(Float64); isFloat && slot.Type == B32 {
-			continue
-		}
-		if err := c.value(in, element, slot); err != nil {
+		if err := c.element(in, element, slot); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// element checks one of the values in braces.
+func (c *checker) element(in *Instr, o Operand, slot Slot) error {
+	matrix := in.Op == "mma" || in.Op == "wgmma" || in.Op == "stmatrix"
+	switch o.(type) {
+	case Name:
+		if v, ok := c.scope.find(o.String()).(*Var); ok && slot.Type == F32 && !matrix && (v.Type == U32 || v.Type == S32) {
+			return nil // as ptxas has it
+		}
+	case Int, Float32, Float64:
+		if _, double := o.(Float64); matrix && (slot.Type == B32 || double && slot.Type == F32) {
+			return fmt.Errorf("%s is not a register", o)
+		}
+	}
+	return c.value(in, o, slot)
 }
 
 func bitType(bits int) Type { return Type("b" + strconv.Itoa(bits)) }
@@ -81,11 +95,11 @@ func (c *checker) value(in *Instr, o Operand, slot Slot) error {
 			return c.declared(o)
 		}
 	case Int:
-		fits = !slot.Type.Float()
+		fits = !slot.Type.Float() && !slot.Type.packedIntegers()
 	case Float32:
-		fits = slot.Type == F32 || slot.Type == F64 || slot.Type == B32
+		fits = slot.Type == F32 || slot.Type == F64 || slot.Type == B32 && !slot.integer
 	case Float64:
-		fits = slot.Type == F32 || slot.Type == F64 || slot.Type == B64
+		fits = slot.Type == F32 || slot.Type == F64 || slot.Type == B64 && !slot.integer
 	}
 	switch {
 	case slot.Role == RoleResult:
@@ -123,8 +137,15 @@ func (c *checker) name(in *Instr, name Name, slot Slot) error {
 	if in.Op == "mov" && have.Len > 0 && slot.Len == 0 {
 		have = Slot{Type: bitType(have.Len * have.Type.Bits())}
 	}
-	if have.Len != slot.Len || !compatible(have.Type, slot.Type, slot.Wider) {
-		return fmt.Errorf("%s is %s, not %s", name, have.describe(), slot.describe())
+	want := slot
+	if slot.integer {
+		want.Type = "u" + slot.Type[1:]
+	}
+	if have.Type == F16x2 && !want.Type.Float() && (slot.Wider && in.Op != "isspacep" || in.Op == "mov") {
+		have.Type = B32 // as ptxas has it
+	}
+	if have.Len != want.Len || !compatible(have.Type, want.Type, want.Wider) {
+		return fmt.Errorf("%s is %s, not %s", name, have.describe(), want.describe())
 	}
 	return nil
 }
@@ -166,7 +187,7 @@ func compatible(have, want Type, wider bool) bool {
 	case have == Pred || want == Pred, have.Bits() < want.Bits(), have.Bits() > want.Bits() && !wider:
 		return false
 	}
-	return have.untyped() || want.untyped() || !want.Float() && (!have.Float() || have == F16x2)
+	return have.untyped() || want.untyped() || !want.Float() && !have.Float() && !want.packedIntegers()
 }
 
 func (c *checker) address(in *Instr, o Operand) error {
@@ -187,7 +208,7 @@ func (c *checker) address(in *Instr, o Operand) error {
 	name, _, _ := strings.Cut(string(base), ".")
 	v, isVar := c.scope.find(name).(*Var)
 	switch space := in.space(); {
-	case !isVar, v.Space == Reg && (v.Type.Float() || v.Type == Pred):
+	case !isVar, v.Space == Reg && (v.Type.Float() || v.Type == Pred || v.Type.Bits() < 32 && in.Op == "cp"):
 		return fmt.Errorf("%s does not hold an address", base)
 	case v.Space != Reg && space != "" && v.Space != space && in.Op != "cp" && in.Op != "tensormap":
 		return fmt.Errorf("%s is in .%s memory, not .%s", base, v.Space, space)

@@ -50,6 +50,11 @@ var mistakes = map[string]string{
 	"t: .branchtargets lost; brx.idx r0,t;": "lost is not declared",
 	"call (r0), f, (r1, r2);":               "f has 1 results and 1 parameters, but the call has 1 and 2",
 	"call (r0), a, (r1);":                   "a is not a function, so calling it needs a prototype",
+	"bar.sync 0, 48;":                       "48 is not a multiple of 32",
+	"ld.L2::cache_hint.f32 x, [a];":         "takes 3 operands, not 2",
+	"wgmma.fence.sync.aligned;":             "needs .target sm_90a",
+	"vote.sync.all.pred p, p, x;":           "x is a .f32, not a .u32",
+	"} .func h(.hidden .param .u32 x) {":    "only a kernel's parameter can be .hidden",
 	"} .func f() {":                         "f is declared twice",
 }
 

@@ -105,13 +105,10 @@ func TestCheckAgreesWithPtxas(t *testing.T) {
 // instance gives a form operands from the registers p, r8, r16 and so on.
 func instance(f Form) *Instr {
 	in := NewInstr(f.Opcode)
-	hinted := in.Has("L2::cache_hint")
 	for i, s := range f.completed(in).Slots {
 		var o Operand = Name(fmt.Sprint("r", max(s.Type.Bits(), 8)))
 		switch {
-		case s.Role == RoleRest && hinted:
-			o = Name("r64")
-		case s.Role == RoleRest, s.Optional && !hinted:
+		case s.Role == RoleRest, s.Optional:
 			continue
 		case s.Role == RoleAddress && in.Has("tensor") && (i == 0) == (in.space() == Global) && i < 2:
 			rank := slices.IndexFunc([]string{"1d", "2d", "3d", "4d", "5d"}, in.Has) + 1

@@ -43,10 +43,13 @@ func (p *parser) params() []*Var {
 		return nil
 	}
 	return enclosedList(p, "(", ")", func() *Var {
+		pos, hidden := p.tok.pos, p.accept(".hidden")
 		if p.tok.text != ".param" && p.tok.text != ".reg" {
 			p.unexpected(".param or .reg")
 		}
-		return p.declarator(p.varType(p.tok.pos))
+		v := p.declarator(p.varType(pos))
+		v.Hidden = hidden
+		return v
 	})
 }
 

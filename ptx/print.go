@@ -119,6 +119,9 @@ func (d Directive) appendTo(b []byte) []byte {
 }
 
 func (v *Var) appendTo(b []byte) []byte {
+	if v.Hidden {
+		b = append(b, ".hidden "...)
+	}
 	b = appendDotted(appendLinkage(b, v.Linkage), v.Space)
 	b = appendAlign(appendAttribute(b, v.Attribute), v.Align)
 	if v.Vector != 0 {

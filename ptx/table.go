@@ -32,6 +32,9 @@ type Slot struct {
 	Wider     bool // a register wider than Type will do
 	Negatable bool // may be a Not, or for vmad a Neg
 	Paired    bool // may be a Pair whose second half is a predicate
+
+	integer     bool // a bit type that takes no float
+	orPredicate bool
 }
 
 // Role says what an instruction does with an operand.
@@ -217,11 +220,12 @@ func (r *row) form(in *Instr) Form {
 	f := Form{Opcode: in.Opcode(), SM: r.sm, Retired: r.retired, Specific: r.specific, since: r.version}
 	for _, mod := range in.Mods {
 		n := table().modifiers[mod]
+		if mod == "shared::cta" && in.Op == "cp" && (in.Has("ca") || in.Has("cg")) {
+			continue // ptxas asks for no version here
+		}
 		f.SM, f.since = max(f.SM, n.sm), later(f.since, n.version)
 	}
-	if in.Has("b128") && in.Has("sys") {
-		f.since = later(f.since, Version{8, 4})
-	}
+	f.since = later(f.since, combinedSince(in))
 	f.Version, f.Slots = later(f.since, oldestVersion), make([]Slot, len(r.slots))
 	types := in.Types()
 	for i, p := range r.slots {
@@ -239,6 +243,19 @@ func (r *row) form(in *Instr) Form {
 		f.Slots[i] = p.Slot
 	}
 	return f
+}
+
+// combinedSince returns the first ISA in which modifiers that are older by themselves go together.
+func combinedSince(in *Instr) Version {
+	switch {
+	case in.Has("b128") && in.Has("sys"):
+		return Version{8, 4}
+	case (in.Op == "bar" || in.Op == "barrier") && in.Has("cta"):
+		return Version{7, 8}
+	case (in.Op == "cvta" || in.Op == "isspacep") && in.Has("param"):
+		return Version{7, 7}
+	}
+	return Version{}
 }
 
 func later(a, b Version) Version {

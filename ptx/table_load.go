@@ -126,6 +126,8 @@ func parseSlot(word string) (p slotPattern) {
 		p.Role = RoleRest
 	case isDigit(word[0]):
 		p.nthType, p.doubled = int(word[0]-'0'), word[1:] == "w"
+	case word[0] == 'i':
+		p.Type, p.integer = Type("b"+word[1:]), true
 	default:
 		p.Type = Type(word)
 	}

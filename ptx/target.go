@@ -31,7 +31,7 @@ func (v Version) before(other Version) bool { return later(v, other) != v }
 
 func targetOf(m *Module) (t target, err error) {
 	t.version = m.Version
-	if last, closed := lastMinor[t.version.Major]; closed && t.version.Minor > last {
+	if last, closed := lastMinor[t.version.Major]; closed && t.version.Minor > last || t.version.Major == 0 {
 		return t, fmt.Errorf("there is no .version %s", t.version)
 	}
 	for _, word := range m.Target {
@@ -62,6 +62,7 @@ func (t target) has(f Form) error {
 		return fmt.Errorf("%s needs .target sm_%da", f.Opcode, f.SM)
 	case f.SM > max(t.sm, oldestSM):
 		return fmt.Errorf("%s needs .target sm_%d or later", f.Opcode, f.SM)
+	case t.sm == 90 && f.SM == 89 && f.since == (Version{8, 1}): // these conversions came to sm_90 first
 	case t.version.before(f.since):
 		return fmt.Errorf("%s needs .version %s or later", f.Opcode, f.since)
 	}

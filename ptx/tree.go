@@ -110,6 +110,7 @@ type Var struct {
 	Vector    int    // 2, 4 or 8 for .v2, .v4 or .v8; otherwise 0
 	Type      Type
 	Ptr       *Pointer // a kernel parameter's .ptr attribute
+	Hidden    bool     // a kernel parameter's .hidden attribute
 	Name      string
 	Count     int     // %r<Count> declares %r0 to %r(Count-1); 0 declares Name itself
 	Dims      []int64 // array dimensions, 0 where the text has []

@@ -82,3 +82,5 @@ func (t Type) untyped() bool {
 	}
 	return false
 }
+
+func (t Type) packedIntegers() bool { return t == "u16x2" || t == "s16x2" }

@@ -81,7 +81,7 @@ func (d *decoder) declareSignature(sc *scope) (top uint64) {
 	if fn.decl.Entry {
 		for _, p := range fn.decl.Params {
 			v := newVariable(fn.unit, p)
-			offset := alignUp(fn.paramBytes, v.align)
+			offset := alignUp(paramBase+fn.paramBytes, v.align) - paramBase
 			if fn.paramBytes = offset + v.size; fn.paramBytes > maxParamBytes || p.Space != ptx.Param {
 				fn.unit.fail(p.Pos, "a kernel's parameters must be in .param, and take at most %d bytes", maxParamBytes)
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
@@ -48,7 +49,7 @@ type linker struct {
 }
 
 // Load parses, links and decodes PTX. Its error is a *ptx.Error or an
-// *UnresolvedError, or wraps ErrOutOfMemory.
+// *UnresolvedError, or wraps ErrVersion or ErrOutOfMemory.
 func (m *Machine) Load(sources ...Source) (*Module, error) {
 	l := &linker{
 		Module: &Module{
@@ -95,7 +96,7 @@ func (l *linker) link(sources []Source) (err error) {
 	for _, s := range sources {
 		tree, err := ptx.Parse(s.Name, s.Text)
 		if err == nil {
-			err = ptx.Check(tree)
+			err = cmp.Or(checkTarget(tree), ptx.Check(tree))
 		}
 		if problem, ok := errors.AsType[*ptx.Error](err); ok {
 			problem.File = s.Name
@@ -136,6 +137,26 @@ func (l *linker) link(sources []Source) (err error) {
 		l.checkCalls(fn)
 		if fn.builtin == nil && fn.decl.Entry && fn.unit.scope.names[fn.decl.Name].function == fn {
 			l.kernels[fn.decl.Name] = l.newKernel(fn)
+		}
+	}
+	return nil
+}
+
+// newestVersion is the last ISA that the simulated driver knows.
+var newestVersion = ptx.Version{Major: 9, Minor: 0}
+
+// ErrVersion is wrapped by the error for PTX that is newer than the simulator.
+var ErrVersion = errors.New("unsupported .version")
+
+// checkTarget refuses PTX that is for a later driver or a later GPU.
+func checkTarget(m *ptx.Module) error {
+	if v := m.Version; v.Major > newestVersion.Major || v.Major == newestVersion.Major && v.Minor > newestVersion.Minor {
+		return fmt.Errorf("%w %s: the simulator knows PTX up to %s", ErrVersion, v, newestVersion)
+	}
+	for _, target := range m.Target {
+		_, number, _ := strings.Cut(strings.TrimRight(target, "af"), "_")
+		if sm, err := strconv.Atoi(number); err == nil && sm > Architecture {
+			return &ptx.Error{Msg: fmt.Sprintf(".target %s is a later GPU than the simulator, which is an sm_%d", target, Architecture)}
 		}
 	}
 	return nil

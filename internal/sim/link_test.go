@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gpurepl/gpurepl/ptx"
@@ -132,5 +133,28 @@ func TestRefusals(t *testing.T) {
 	}
 	if _, err := New(Options{}).Load(Source{"", header + ".global .u8 a[68719476736];"}); !errors.Is(err, ErrOutOfMemory) {
 		t.Errorf("a huge variable: %v", err)
+	}
+}
+
+func TestLaterPTXIsRefused(t *testing.T) {
+	for head, want := range map[string]string{
+		".version 9.0 .target sm_90a":  "",
+		".version 9.1 .target sm_70":   "knows PTX up to 9.0",
+		".version 8.8 .target sm_120a": "later GPU",
+		".version 7.0 .target sm_90":   "needs .version 7.8",
+	} {
+		_, err := New(Options{}).Load(Source{"", head + " .address_size 64 .entry k() { ret; }"})
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", head, err, want)
+		}
+	}
+}
+
+// The offsets are those in the cubin that ptxas 13.0 makes for sm_90.
+func TestParametersLieAsOnAnH100(t *testing.T) {
+	r := newRig(t, Options{}, header+".entry k(.param .align 64 .b8 a[128], .param .u32 n, .param .align 128 .b8 b[128]) { ret; }")
+	k, _ := r.module.Kernel("k")
+	if want := []Param{{"a", 0x30, 128}, {"n", 0xb0, 4}, {"b", 0xf0, 128}}; !slices.Equal(k.Params, want) {
+		t.Errorf("got %v, want %v", k.Params, want)
 	}
 }

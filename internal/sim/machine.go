@@ -8,6 +8,7 @@ import (
 
 // The simulated device has the limits of an H100.
 const (
+	Architecture                = 90
 	Multiprocessors             = 132
 	MaxThreadsPerMultiprocessor = 2048
 	MaxBlocksPerMultiprocessor  = 32

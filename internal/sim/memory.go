@@ -25,7 +25,8 @@ const (
 	// Each shared variable lies in a slot of its own, for the same reason.
 	sharedSlotShift = 20
 	// paramBase tells a kernel's parameters from a function's, which are in local memory.
-	paramBase = 1 << 30
+	// Its low bits are an H100's, since they decide where a parameter that is aligned beyond 16 bytes lies.
+	paramBase = 1<<30 + 0x210
 	localBase = 16
 )
 

@@ -65,6 +65,9 @@ func (r *request) compile(options driver.JITOptions, failure driver.Result, work
 	start := time.Now()
 	r.unlocked(func() { err = work() })
 	log.Milliseconds = float32(time.Since(start).Seconds() * 1000)
+	if errors.Is(err, sim.ErrVersion) {
+		failure = driver.CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+	}
 	if err != nil {
 		log.Error = err.Error()
 		_ = r.fail(failure, "%w", err)

@@ -55,7 +55,14 @@ var (
 	ampere    = program{
 		file: "gemm_mma", kernel: "gemm", source: "gemm_mma.cu", threads: 128, blocks: 4, shared: 96 << 10, params: "abcknnmnk",
 	}
-	programs = []program{hopper, multicast, ampere}
+	triton = program{
+		file: "triton_host_maps", kernel: "host_maps", threads: 256, blocks: 1, shared: 131096,
+		params: "AmkK1BknN1CmnN1mnkss", boxes: [3][]int{{64, 128}, {64, 64}, {64, 128}},
+	}
+	tritonOwnMaps  = program{file: "triton_own_maps", kernel: "own_maps", threads: 256, blocks: 2, shared: 131096, params: "abcmnkss"}
+	tritonPointers = program{file: "triton_pointers", kernel: "pointers", threads: 256, blocks: 4, shared: 96 << 10, params: "abcmnkss"}
+
+	programs = []program{hopper, multicast, ampere, triton, tritonOwnMaps, tritonPointers}
 )
 
 func (p program) path() string { return filepath.Join("testdata", p.file+".ptx.gz") }
@@ -133,31 +140,28 @@ func (d device) upload(b []byte) driver.DevicePtr {
 	return drivertest.Must(p, d.MemcpyHtoD(d.ctx, p, b))
 }
 
-// arguments lays out the parameters for three matrices.
-func (p program) arguments(d device, s shape, matrices [3]driver.DevicePtr) (params []byte) {
-	add := func(align int, value any) {
-		params = append(params, make([]byte, -len(params)&(align-1))...)
-		params = drivertest.Must(binary.Append(params, binary.LittleEndian, value))
-	}
+// arguments returns the arguments for three matrices.
+func (p program) arguments(d device, s shape, matrices [3]driver.DevicePtr) (args []any) {
+	add := func(value any) { args = append(args, value) }
 	for _, letter := range p.params {
 		switch i, size := strings.IndexRune("ABCabc", letter), strings.IndexRune("mnkMNK1", letter); {
 		case i >= 3:
-			add(8, matrices[i-3])
+			add(matrices[i-3])
 		case i >= 0:
 			sizes := [][]int{{s.k, s.m}, {s.n, s.k}, {s.n, s.m}}[i]
-			add(64, drivertest.Must(d.encode(&tensor{
+			add(drivertest.Must(d.encode(&tensor{
 				element: driver.CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, swizzle: driver.CU_TENSOR_MAP_SWIZZLE_128B,
 				sizes: sizes, strides: []int{2 * sizes[0]}, box: p.boxes[i], steps: []int{1, 1},
 			}, matrices[i])))
 		case size >= 3:
-			add(8, int64([]int{s.m, s.n, s.k, 1}[size-3]))
+			add(int64([]int{s.m, s.n, s.k, 1}[size-3]))
 		case size >= 0:
-			add(4, int32([]int{s.m, s.n, s.k}[size]))
+			add(int32([]int{s.m, s.n, s.k}[size]))
 		default:
-			add(8, drivertest.Must(d.MemAlloc(d.ctx, 1<<12)))
+			add(drivertest.Must(d.MemAlloc(d.ctx, 1<<12)))
 		}
 	}
-	return params
+	return args
 }
 
 // prepare loads the text, and returns a function that multiplies and checks the result.
@@ -179,7 +183,7 @@ func (p program) prepare(tb testing.TB, d device, text string, s shape) func() e
 	a, b, c := s.factors()
 	want, got := bytesOf(c), make([]byte, 2*len(c))
 	matrices := [3]driver.DevicePtr{d.upload(bytesOf(a)), d.upload(bytesOf(b)), d.upload(got)}
-	params := p.arguments(d, s, matrices)
+	params := d.pack(f, p.arguments(d, s, matrices)...)
 	return func() error {
 		err := cmp.Or(d.LaunchKernel(d.ctx, f, [3]int{p.blocks, 1, 1}, [3]int{p.threads, 1, 1}, p.shared, 0, params),
 			d.MemcpyDtoH(d.ctx, got, matrices[2]))
@@ -246,6 +250,13 @@ func TestSpoiltProductsAreReported(t *testing.T) {
 		{hopper, "cp.async.bulk.wait_group", 3, report.MissingWait, []string{store, "stmatrix"}},
 		{hopper, "cp.async.bulk.wait_group", 5, report.MissingWait, []string{store}},
 		{hopper, "bar.warp.sync", 2, report.DataRace, []string{"stmatrix", store}},
+		{triton, "mbarrier.try_wait", 0, report.MissingWait, []string{load, "wgmma.mma_async"}},
+		{triton, "wgmma.wait_group", 1, report.MissingWait, []string{"wgmma.mma_async", load}},
+		{triton, "wgmma.wait_group", 2, report.MissingWait, []string{"wgmma.mma_async", sums}},
+		{triton, "wgmma.fence", 0, report.MissingFence, []string{"wgmma.mma_async"}},
+		{triton, "fence.proxy.async", 0, report.MissingFence, []string{"stmatrix", store}},
+		{triton, "cp.async.bulk.wait_group", 0, report.MissingWait, []string{store}},
+		{tritonPointers, "cp.async.wait_group", 1, report.UninitializedRead, []string{"wgmma.mma_async"}},
 		{ampere, "cp.async.wait_group", 0, report.UninitializedRead, []string{"ldmatrix"}},
 	} {
 		t.Run(fmt.Sprint(c.file, " without ", c.removed, " ", c.n), func(t *testing.T) {

@@ -155,10 +155,20 @@ func (d device) playOne(s *scene, f driver.Function, memory []byte) error {
 			return err
 		}
 	}
-	params := binary.LittleEndian.AppendUint64(encoded[:], uint64(data))
+	params := d.pack(f, encoded, data)
 	return cmp.Or(d.MemcpyHtoD(d.ctx, data, memory),
 		d.LaunchKernel(d.ctx, f, [3]int{cmp.Or(s.blocks, 1), 1, 1}, [3]int{blockSize, 1, 1}, 0, 0, params),
 		d.MemcpyDtoH(d.ctx, memory, data), d.MemFree(d.ctx, data))
+}
+
+// pack lays out a kernel's arguments. Only the driver knows where a tensor map goes.
+func (d device) pack(f driver.Function, args ...any) (params []byte) {
+	for i, arg := range args {
+		offset, _, err := d.FuncGetParamInfo(d.ctx, f, i)
+		params = append(params, make([]byte, drivertest.Must(offset, err)-len(params))...)
+		params = drivertest.Must(binary.Append(params, binary.LittleEndian, arg))
+	}
+	return params
 }
 
 func (d device) encode(x *tensor, at driver.DevicePtr) (driver.TensorMap, error) {

@@ -1,12 +1,12 @@
-"""Writes the PTX of some Triton matmuls beside this file, and prints how each is launched. Needs an sm_90 GPU."""
+"""Writes the PTX of some Triton matmuls beside this file, and prints how each is launched. Needs Triton 3.6, and no GPU."""
 import gzip
 import os
 import re
 
-import torch
 import triton
 import triton.language as tl
-from triton.tools.tensor_descriptor import TensorDescriptor
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource
 
 BM, BN, BK = tl.constexpr(128), tl.constexpr(128), tl.constexpr(64)
 
@@ -22,12 +22,12 @@ def multiply(A, B, C, M, N, K):
         C.store([m0, n0], total.to(tl.bfloat16))
 
 
-@triton.jit(do_not_specialize=["M", "N", "K"])
+@triton.jit
 def host_maps(A, B, C, M, N, K):
     multiply(A, B, C, M, N, K)
 
 
-@triton.jit(do_not_specialize=["M", "N", "K"])
+@triton.jit
 def own_maps(a, b, c, M, N, K):
     multiply(tl.make_tensor_descriptor(a, [M, K], [K, 1], [BM, BK]), tl.make_tensor_descriptor(b, [K, N], [N, 1], [BK, BN]),
              tl.make_tensor_descriptor(c, [M, N], [N, 1], [BM, BN]), M, N, K)
@@ -46,12 +46,11 @@ def pointers(a, b, c, M, N, K):
     tl.store(c + rows * N + cols, total.to(tl.bfloat16), (rows < M) & (cols < N))
 
 
-triton.set_allocator(lambda size, align, stream: torch.empty(size, dtype=torch.int8, device="cuda"))
-a, b, c = (torch.ones(256, 256, device="cuda", dtype=torch.bfloat16) for _ in range(3))
-maps = [TensorDescriptor.from_tensor(x, box) for x, box in ((a, [128, 64]), (b, [64, 128]), (c, [128, 128]))]
-for kernel, args in ((host_maps, maps), (own_maps, (a, b, c)), (pointers, (a, b, c))):
-    compiled = kernel[(4,)](*args, 256, 256, 256, num_warps=8, num_stages=3)
-    assert (c == 256).all()
+maps = [f"tensordesc<bf16[{box}]>" for box in ("128, 64", "64, 128", "128, 128")]
+for kernel, matrices in ((host_maps, maps), (own_maps, ["*bf16"] * 3), (pointers, ["*bf16"] * 3)):
+    signature = dict(zip(kernel.arg_names, matrices + ["i32"] * 3))
+    aligned = {(i,): [["tt.divisibility", 16]] for i in range(6) if kernel is pointers}
+    compiled = triton.compile(ASTSource(kernel, signature, attrs=aligned), GPUTarget("cuda", 90, 32), {"num_warps": 8, "num_stages": 3})
     text = compiled.asm["ptx"].split(".section")[0]
     text = re.sub(r"//.*|\.loc\s.*|\.file\s.*", "", text)
     text = re.sub(r"(?m)^\s*\n", "", re.sub(r"[ \t]+", " ", text))

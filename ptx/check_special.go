@@ -1,13 +1,14 @@
 package ptx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-// What the table's notation cannot say of wgmma, bulk copies and the like.
+// What the table's notation cannot say.
 
 // sumRegisters returns how many registers hold a thread's part of wgmma's result.
 func sumRegisters(in *Instr) int {
@@ -21,19 +22,43 @@ func sumRegisters(in *Instr) int {
 	return rows * columns / threads * in.Types()[0].Bits() / 32
 }
 
-// completed adds the slots of a wgmma, which depend on whether A is in registers.
+// completed settles the slots that depend on an instruction's other operands or on its cache hint.
 func (f Form) completed(in *Instr) Form {
-	if in.Op != "wgmma" || len(f.Slots) != 2 {
-		return f
+	last := len(f.Slots) - 1
+	switch {
+	case in.Op == "wgmma" && last == 1:
+		return f.withFactors(in)
+	case in.Op == "cp" && last == 3 && f.Slots[last].Role == RoleRest:
+		f = f.withCopyLimit()
+		last = len(f.Slots) - 1
 	}
-	factor, a, descriptors := in.Types()[1], Slot{Type: B64}, 2
-	if len(in.Args) > 1 {
-		if _, inRegisters := in.Args[1].(Vector); inRegisters {
-			a, descriptors = Slot{Type: B32, Len: 4}, 1
+	if last >= 0 && f.Slots[last].Optional && f.Slots[last].Type == B64 { // the cache policy
+		if f.Slots = slices.Clone(f.Slots); in.Has("L2::cache_hint") {
+			f.Slots[last].Optional = false
+		} else {
+			f.Slots = f.Slots[:last]
 		}
 	}
-	if factor == F16 && a.Len > 0 {
-		a.Type = F16x2
+	return f
+}
+
+// withCopyLimit adds the slots of cp.async: how many bytes it reads, or whether it reads none.
+func (f Form) withCopyLimit() Form {
+	limit := Slot{Type: U32, Optional: true, orPredicate: true}
+	f.Slots = append(slices.Clip(f.Slots[:3]), limit, Slot{Type: B64, Optional: true, integer: true})
+	return f
+}
+
+// withFactors adds the slots of a wgmma, whose A may be in registers.
+func (f Form) withFactors(in *Instr) Form {
+	factor, descriptor := in.Types()[1], Slot{Type: B64, integer: true}
+	a, descriptors := descriptor, 2
+	if len(in.Args) > 1 {
+		if _, inRegisters := in.Args[1].(Vector); inRegisters {
+			// TF32 stands for any type that only a .b32 register holds.
+			word := map[Type]Type{F16: F16x2, BF16: BF16x2, TF32: TF32, "e4m3": TF32, "e5m2": TF32}[factor]
+			a, descriptors = Slot{Type: cmp.Or(word, B32), Len: 4}, 1
+		}
 	}
 	constants := 0
 	if factor.Float() {
@@ -42,7 +67,7 @@ func (f Form) completed(in *Instr) Form {
 	if factor.Bits() == 16 {
 		constants += descriptors // whether each is transposed
 	}
-	f.Slots = slices.Concat([]Slot{f.Slots[0], a, {Type: B64}, {Type: Pred, Negatable: true}},
+	f.Slots = slices.Concat([]Slot{f.Slots[0], a, descriptor, {Type: Pred, Negatable: true}},
 		slices.Repeat([]Slot{{Role: RoleConstant}}, constants))
 	return f
 }
@@ -74,7 +99,33 @@ func (c *checker) restrictions(in *Instr, slots []Slot) error {
 	case in.Op == "cp" && in.Has("tensor"):
 		return tensorOperand(in)
 	}
+	for i, arg := range in.Args {
+		if n, isConstant := arg.(Int); isConstant && slots[i].Role == RoleSource {
+			if why := badConstant(in, i, slots[i], n); why != "" {
+				return fmt.Errorf("operand %d of %s: %d is not %s", i+1, in.Opcode(), n, why)
+			}
+		}
+	}
 	return nil
+}
+
+// badConstant says what operand i must be, if it cannot be the constant n.
+func badConstant(in *Instr, i int, slot Slot, n Int) string {
+	packedVideo := in.Op[0] == 'v' && strings.ContainsAny(in.Op, "24")
+	count := 1
+	if in.Has("red") {
+		count = 2
+	}
+	switch {
+	case packedVideo, in.Op == "movmatrix", in.Op == "stackrestore", in.Op == "mma",
+		slot.Type == Pred && (in.Op == "set" || in.Op == "setp") && (in.Has("bf16") || in.Has("bf16x2")):
+		return "a register"
+	case in.Op == "cp" && in.Has("bulk") && slot.Type == U32 && n%16 != 0:
+		return "a multiple of 16"
+	case strings.HasPrefix(in.Op, "bar") && i == count && slot.Type == U32 && n%32 != 0:
+		return "a multiple of 32"
+	}
+	return ""
 }
 
 func wgmmaConstants(args []Operand) error {
