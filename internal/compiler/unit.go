@@ -35,9 +35,13 @@ func Analyze(request frontend.Request, backend Backend) (*Unit, error) {
 	}, nil
 }
 
-// Current reports whether every function that was compiled in still has the same definition.
+// Current reports whether every function that was compiled in still has the same definition,
+// and the types surely have the same methods.
 // It is worth asking only after the host's generation has changed.
 func (u *Unit) Current(host kernel.Host) bool {
+	if u.UsesMethodSets {
+		return false
+	}
 	for fn, definition := range u.Definitions {
 		if host.Definition(fn) != definition {
 			return false

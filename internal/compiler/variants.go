@@ -165,13 +165,18 @@ func paramRange(p ir.Parameter, data []byte, exact bool) opt.Interval {
 func memoryFacts(inputs []kernel.Input, params []byte) opt.Memory {
 	extent := func(in *kernel.Input) (start, end uint64) {
 		start, n := binary.LittleEndian.Uint64(params[in.Offset:]), uint64(1)
-		if in.Kind == kernel.Slice || in.Kind == kernel.Array {
+		if in.Spare {
+			n = binary.LittleEndian.Uint64(params[in.Offset+16:])
+		} else if in.Kind == kernel.Slice || in.Kind == kernel.Array {
 			n = binary.LittleEndian.Uint64(params[in.Offset+8:])
 		}
 		return start, start + n*uint64(in.Size)
 	}
 	m := opt.Memory{Disjoint: true, Aligned: true}
 	for i := range inputs {
+		if inputs[i].Kind == kernel.Apart && params[inputs[i].Offset] == 0 {
+			m.Disjoint = false
+		}
 		if inputs[i].Elem == nil {
 			continue
 		}

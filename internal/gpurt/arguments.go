@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 // A parameter is one of a Go kernel's.
@@ -34,6 +35,7 @@ const (
 	converted
 	asArray // a *gpu.Array for a slice
 	asNil
+	asInterface
 )
 
 // zero is the value of any nil argument.
@@ -73,14 +75,12 @@ func (p *program) passing(from, to types.Type) (*passing, error) {
 	nilable := false
 	switch u := to.Underlying().(type) {
 	case *types.Slice:
-		if err := value.CheckElement(u.Elem()); err != nil {
-			return nil, err
-		}
 		how.elem, nilable = u.Elem(), true
 	case *types.Pointer, *types.Signature:
 		nilable = true
 	case *types.Interface:
-		return nil, errors.New("a kernel cannot take an interface: use a type parameter or a function")
+		how.way = asInterface
+		return how, p.checkInterface(from, u)
 	}
 	switch {
 	case from == nil && nilable:
@@ -100,6 +100,20 @@ func (p *program) passing(from, to types.Type) (*passing, error) {
 		return nil, fmt.Errorf("got %s%s", value.Name(from), value.Namesake(p.fn.Prog.Fset, from, to))
 	}
 	return how, nil
+}
+
+// checkInterface says why a value of type from, which is nil for nil, cannot be in an interface.
+func (p *program) checkInterface(from types.Type, iface *types.Interface) error {
+	switch {
+	case from == nil:
+		return nil
+	case p.source != nil:
+		return errors.New("a kernel from source text does not know the program's types, so it cannot take one in an interface")
+	}
+	if method := kernel.MissingMethod(p.host, from, iface); method != "" {
+		return fmt.Errorf("got %s, which lacks the method %s", value.Name(from), method)
+	}
+	return nil
 }
 
 // arrayAt returns the array of the *gpu.Array at p.
@@ -137,7 +151,8 @@ func (j *job) bindOne(p *program, i int, arg any) (err error) {
 		j.call.Args[i], j.storage[i].array = unsafe.Pointer(&zero), own
 		return nil
 	case *value.Span: // from gather or a helper
-		j.call.Args[i] = unsafe.Pointer(own)
+		j.storage[i].slice = unsafe.Slice((*struct{})(own.Ptr), own.Len)
+		j.call.Args[i] = unsafe.Pointer(&j.storage[i].slice)
 		return nil
 	}
 	param := &p.params[i]
@@ -153,6 +168,8 @@ func (j *job) bindOne(p *program, i int, arg any) (err error) {
 	storage := &j.storage[i]
 	addr := how.Addr(arg, &storage.word)
 	switch how.way {
+	case asInterface:
+		storage.boxed, addr = arg, unsafe.Pointer(&storage.boxed)
 	case converted:
 		j.call.Args[i] = unsafe.Pointer(&storage.number)
 		return value.Convert(j.call.Args[i], how.kind, addr, how.from)
@@ -179,14 +196,14 @@ func (j *job) gather(p *program, args []any) ([]any, error) {
 	}
 	param, rest := &p.params[fixed], args[fixed:]
 	elem := param.typ.Underlying().(*types.Slice).Elem()
-	if err := value.CheckElement(elem); err != nil {
-		return nil, fmt.Errorf("argument %s of %s: %w", param.name, p.name(), err)
-	}
 	if len(rest) == 1 {
 		from, _ := j.rt.host.Unbox(rest[0])
 		if _, err := p.passing(from, param.typ); err == nil {
 			return args, nil
 		}
+	}
+	if len(rest) > 0 && value.CheckElement(elem) != nil {
+		return nil, fmt.Errorf("argument %s of %s: pass these as one %s", param.name, p.name(), value.Name(param.typ))
 	}
 	size := value.Size(elem)
 	packed := new(value.Make(len(rest), size))

@@ -12,13 +12,14 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
 	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 )
 
 // nowhere is the address of what has no bytes. It is not nil, and no memory lies there.
-const nowhere driver.DevicePtr = 256
+const nowhere driver.DevicePtr = hostcopy.Nowhere
 
 // An element is a type that device memory can hold.
 type element struct {

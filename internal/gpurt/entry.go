@@ -9,8 +9,10 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
@@ -34,9 +36,10 @@ type entryParam struct {
 // An entryPassing is how arguments of one type reach a .param.
 type entryPassing struct {
 	value.Boxing
-	from types.Type
-	way  entryWay
-	size int // of the argument, or of what it points to
+	from   types.Type
+	way    entryWay
+	size   int            // of the argument, or of what it points to
+	memory *kernel.Memory // likewise
 }
 
 type entryWay uint8
@@ -108,6 +111,7 @@ func classify(from types.Type) (how entryPassing, err error) {
 		return how, err
 	}
 	how.size = value.Size(data)
+	how.memory = hostcopy.Plain(data, how.size)
 	return how, nil
 }
 
@@ -182,12 +186,12 @@ func (j *job) putEntryArg(p *entryParam, arg any) (err error) {
 	case how.way == entryNil, how.way == entryArray:
 		return nil
 	case how.way == entrySlice, how.way == entryPointer:
-		host := hostInput{size: how.size, offset: p.offset, written: true, name: p.name}
-		if host.span = (value.Span{Ptr: *(*unsafe.Pointer)(addr), Len: 1}); how.way == entrySlice {
-			host.span = *(*value.Span)(addr)
+		root := hostcopy.Root{Name: p.name, Param: p.offset, Memory: how.memory, Start: *(*unsafe.Pointer)(addr), Len: 1}
+		if how.way == entrySlice {
+			root.Len = (*value.Span)(addr).Len
 		}
 		j.waits = true
-		j.putHost(host)
+		j.hosts.Add(root)
 		return nil
 	case how.way == entryFloat, how.way == entryInt && p.typ == ptx.F32:
 		addr, err = number, value.Convert(number, types.Float32, addr, how.from)

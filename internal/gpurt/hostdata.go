@@ -2,115 +2,126 @@ package gpurt
 
 import (
 	"cmp"
+	"fmt"
 	"go/types"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
 	"github.com/gpurepl/gpurepl/internal/gpurt/pool"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/sim/report"
 )
 
-// A hostInput is host memory that a kernel gets a copy of.
-type hostInput struct {
-	span    value.Span
-	elem    types.Type // or nil
-	single  bool       // one variable, not a slice
-	size    int        // of an element
-	offset  int        // in the parameters, where the copy's address goes
-	written bool
-	name    string
-	device  driver.DevicePtr // of the copy
-}
-
-func (in *hostInput) start() uintptr { return uintptr(in.span.Ptr) }
-func (in *hostInput) end() uintptr   { return in.start() + uintptr(in.span.Len*in.size) }
-
-// A region is the device memory of inputs that overlap.
+// A region is device memory that holds a copy of the host's.
 type region struct {
 	ctx   *context
 	block *pool.Block
 }
 
-// aliasesValue reports whether the kernel may write an outer variable that the plan takes not to change.
-func (j *job) aliasesValue(plan *kernel.Plan) bool {
-	for h := range j.hosts {
-		host := &j.hosts[h]
-		for i := 0; i < len(plan.Inputs) && host.written; i++ {
-			in := &plan.Inputs[i]
-			if in.Kind != kernel.Value && (in.Kind != kernel.Variable || in.Written) || in.Place.Kind == kernel.Arg {
-				continue
-			}
-			if at := uintptr(in.Place.Addr(&j.call)); at < host.end() && host.start() < at+uintptr(in.Size) {
-				return true
-			}
-		}
-	}
-	return false
+// A hostCopier is the hostcopy.Device of a job.
+type hostCopier struct {
+	j *job
+	c *context
 }
 
-// runs calls f for each run of overlapping inputs, which are sorted by address, with the memory that it covers.
-// The runs come in the order of the parameters, so that device addresses do not depend on the host's.
-func runs(inputs []hostInput, f func(run []hostInput, mem []byte) error) error {
-	type run struct {
-		inputs []hostInput
-		mem    []byte
+func (h hostCopier) Allocate(bytes int) (uint64, error) {
+	block, err := h.c.allocate(bytes, nil)
+	if err != nil {
+		return 0, err
 	}
-	var all []run
-	for len(inputs) > 0 {
-		n, end := 1, inputs[0].end()
-		for ; n < len(inputs) && inputs[n].start() < end; n++ {
-			end = max(end, inputs[n].end())
-		}
-		all = append(all, run{inputs[:n], unsafe.Slice((*byte)(inputs[0].span.Ptr), end-inputs[0].start())})
-		inputs = inputs[n:]
-	}
-	slices.SortFunc(all, func(a, b run) int { return cmp.Compare(a.inputs[0].offset, b.inputs[0].offset) })
-	for _, r := range all {
-		if err := f(r.inputs, r.mem); err != nil {
-			return err
-		}
-	}
-	return nil
+	h.j.regions = append(h.j.regions, region{h.c, block})
+	return uint64(block.Ptr), nil
 }
 
-// upload copies the job's host memory to the device, where what overlaps on the host overlaps too.
-func (j *job) upload(c *context) error {
-	if len(j.hosts) == 0 {
+func (h hostCopier) Upload(dst uint64, src []byte) error {
+	return h.c.upload(h.c.described(h.j.op), driver.DevicePtr(dst), src)
+}
+
+func (h hostCopier) Download(dst []byte, src uint64) error {
+	return h.c.download(h.c.described(h.j.op), dst, driver.DevicePtr(src))
+}
+
+// Array implements hostcopy.Arrays.
+func (j *job) Array(p unsafe.Pointer, elems *kernel.Memory, name string) (address uint64, n int, err error) {
+	a := arrayAt(p)
+	if a == nil {
+		return 0, 0, nil
+	}
+	if err := cmp.Or(j.unit.program.checkElements(a, elems.Type), a.gone()); err != nil {
+		return 0, 0, err
+	}
+	j.arrays = append(j.arrays, namedArray{a, name, elems.Written})
+	return uint64(a.ptr), a.n, nil
+}
+
+func (p *program) checkElements(a *Array, elem types.Type) error {
+	if p.holds(a, elem) {
 		return nil
 	}
-	slices.SortStableFunc(j.hosts, func(a, b hostInput) int { return cmp.Compare(a.start(), b.start()) })
-	return runs(j.hosts, func(run []hostInput, mem []byte) error {
-		// Inputs that share a region keep their alignment. One alone gets the best there is.
-		const maxAlign = 8
-		lead := 0
-		if len(run) > 1 {
-			lead = int(run[0].start() % maxAlign)
-		}
-		block, err := c.allocate(lead+len(mem), nil)
-		if err != nil {
-			return err
-		}
-		j.regions = append(j.regions, region{c, block})
-		for i := range run {
-			in := &run[i]
-			in.device = block.Ptr + driver.DevicePtr(uintptr(lead)+in.start()-run[0].start())
-			j.put(in.offset, uint64(in.device))
-		}
-		j.noteCopy(&run[0], len(mem))
-		return c.upload(c.described(j.op), run[0].device, mem)
+	return fmt.Errorf("got *gpu.Array[%s]%s, but the kernel has elements of type %s",
+		value.Name(a.elem.typ), value.Namesake(p.fn.Prog.Fset, a.elem.typ, elem), value.Name(elem))
+}
+
+// aliasesValue reports whether the kernel may write an outer variable that the plan takes not to change.
+func (j *job) aliasesValue(plan *kernel.Plan) bool {
+	if !j.hosts.Written() {
+		return false
+	}
+	return slices.ContainsFunc(plan.Inputs, func(in kernel.Input) bool {
+		constant := in.Kind == kernel.Value || in.Kind == kernel.Variable && !in.Written
+		return constant && in.Place.Kind != kernel.Arg && j.hosts.Writes(in.Place.Addr(&j.call), in.Size)
 	})
 }
 
-// download copies back what the kernel may have written.
-func (j *job) download(c *context) error {
-	j.hosts = slices.DeleteFunc(j.hosts, func(in hostInput) bool { return !in.written })
-	return runs(j.hosts, func(run []hostInput, mem []byte) error {
-		return c.download(c.described(j.op), mem, run[0].device)
-	})
+// upload copies the job's host memory to the device.
+func (j *job) upload(c *context) error {
+	if len(j.hosts.Roots) == 0 {
+		return nil
+	}
+	apart, err := j.hosts.Upload(hostCopier{j, c}, j.params)
+	for i := range j.hosts.Roots {
+		j.noteCopy(&j.hosts.Roots[i])
+	}
+	if j.apartAt > 0 && apart && j.arraysApart() {
+		j.put(j.apartAt, 1)
+	}
+	return err
+}
+
+// arraysApart reports whether no array that the kernel may write overlaps another.
+func (j *job) arraysApart() bool {
+	arrays := slices.SortedFunc(slices.Values(j.arrays), func(a, b namedArray) int { return cmp.Compare(a.ptr, b.ptr) })
+	var end, writtenEnd driver.DevicePtr
+	for _, a := range arrays {
+		if a.ptr < writtenEnd || a.written && a.ptr < end {
+			return false
+		}
+		if end = max(end, a.ptr+driver.DevicePtr(a.bytes())); a.written {
+			writtenEnd = end
+		}
+	}
+	return true
+}
+
+// describeHosts names the job's host memory for the simulator. Foreign code may write all of it.
+func (j *job) describeHosts(foreign bool) (arrays []report.Array) {
+	for _, in := range j.hosts.Roots {
+		if size := int(in.Memory.Size); in.Len*size > 0 {
+			arrays = append(arrays, report.Array{
+				Name: in.Name, Addr: in.Device, Len: in.Len, ElemSize: size,
+				Part: partOf(in.Memory.Type), Single: in.Single, ReadOnly: !in.Memory.Written && !foreign,
+			})
+		}
+	}
+	if address, size, name := j.hosts.Nested(); size > 0 {
+		arrays = append(arrays, report.Array{Addr: address, Len: 1, ElemSize: size, Part: name, Single: true})
+	}
+	return arrays
 }
 
 // recopies counts how often launches have copied each large host slice.
@@ -121,9 +132,10 @@ type recopies struct {
 }
 
 // noteCopy hints, once, that a slice which keeps being copied belongs on the device.
-func (j *job) noteCopy(in *hostInput, bytes int) {
+func (j *job) noteCopy(in *hostcopy.Root) {
 	const large, often, remembered = 1 << 20, 5, 64
-	if bytes < large || j.rt.opts.Host == nil {
+	bytes := in.Len * int(in.Memory.Size)
+	if bytes < large || len(in.Memory.Links) > 0 || j.rt.opts.Host == nil {
 		return
 	}
 	r := &j.rt.recopies
@@ -135,9 +147,9 @@ func (j *job) noteCopy(in *hostInput, bytes int) {
 	if r.counts == nil || len(r.counts) > remembered {
 		r.counts = map[[2]uintptr]int{}
 	}
-	key := [2]uintptr{in.start(), uintptr(bytes)}
+	key := [2]uintptr{uintptr(in.Start), uintptr(bytes)}
 	if r.counts[key]++; r.counts[key] == often {
 		r.hinted = true
-		j.rt.say("%v: hint: %d launches have now copied the host slice %s (%s) to the device; gpu.ToDevice would keep it there", j.site, often, in.name, words.Bytes(bytes))
+		j.rt.say("%v: hint: %d launches have now copied the host slice %s (%s) to the device; gpu.ToDevice would keep it there", j.site, often, in.Name, words.Bytes(bytes))
 	}
 }

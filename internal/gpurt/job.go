@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/compiler"
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/system/bug"
@@ -29,7 +30,9 @@ type job struct {
 
 	params  []byte
 	arrays  []namedArray
-	hosts   []hostInput
+	hosts   hostcopy.Set
+	unit    *unit // whose plan they follow, for a Go kernel
+	apartAt int   // the offset of its kernel.Apart, or 0
 	regions []region
 	waits   bool // host memory is involved, so the launch waits
 
@@ -41,6 +44,8 @@ type job struct {
 type argStorage struct {
 	array  *Array // given for a slice
 	word   unsafe.Pointer
+	boxed  any          // given for an interface
+	slice  []struct{}   // made from a value.Span
 	number value.Number // converted
 }
 
@@ -112,7 +117,10 @@ func emptied[T any](s []T) []T {
 	return s[:0]
 }
 
-func (j *job) clearInputs() { j.arrays, j.hosts, j.waits = emptied(j.arrays), emptied(j.hosts), false }
+func (j *job) clearInputs() {
+	j.hosts.Reset()
+	j.arrays, j.unit, j.apartAt, j.waits = emptied(j.arrays), nil, 0, false
+}
 
 // reserve makes room for n arguments.
 func (j *job) reserve(n int) {
@@ -142,77 +150,6 @@ func (j *job) putArray(offset int, a *Array, name string, written bool) error {
 	}
 	j.arrays = append(j.arrays, namedArray{a, name, written})
 	j.put(offset, uint64(a.ptr))
-	return nil
-}
-
-// putHost arranges to pass the address of a copy of host memory, unless that is nil.
-func (j *job) putHost(in hostInput) {
-	switch {
-	case in.span.Ptr == nil:
-	case in.span.Len*in.size == 0:
-		j.put(in.offset, uint64(nowhere))
-	default:
-		j.hosts = append(j.hosts, in)
-	}
-}
-
-// fill puts the inputs of a plan into the parameter buffer, all but the addresses of host memory.
-func (j *job) fill(u *unit) error {
-	plan := &u.Plan
-	j.name = plan.Name
-	j.startParams(plan.ParamBytes)
-	for i := range plan.Inputs {
-		in := &plan.Inputs[i]
-		if in.Kind == kernel.Count {
-			j.put(in.Offset, uint64(j.counts[in.Axis]))
-		}
-		if in.Place == nil {
-			continue
-		}
-		if addr := in.Place.Addr(&j.call); addr != nil {
-			if err := j.fillOne(u.program, in, addr); err != nil {
-				return fmt.Errorf("%s of %s: %w", in.Place.Name, j.name, err)
-			}
-		}
-	}
-	return nil
-}
-
-func (j *job) fillOne(p *program, in *kernel.Input, addr unsafe.Pointer) error {
-	host := hostInput{span: value.Span{Ptr: addr, Len: 1}, size: int(in.Size), offset: in.Offset, written: in.Written, name: in.Place.Name}
-	host.elem, host.single = in.Elem, in.Kind != kernel.Slice
-	var a *Array
-	switch in.Kind {
-	case kernel.Value:
-		copy(j.params[in.Offset:], host.span.Bytes(host.size))
-		return nil
-	case kernel.Variable:
-		j.waits = j.waits || in.Written
-		j.putHost(host)
-		return nil
-	case kernel.Pointer:
-		host.span.Ptr = *(*unsafe.Pointer)(addr)
-	case kernel.Slice:
-		if in.Place.Kind == kernel.Arg {
-			a = j.storage[in.Place.Index].array
-		}
-		host.span = *(*value.Span)(addr)
-		j.put(in.Offset+8, uint64(host.span.Len))
-	case kernel.Array:
-		if a = arrayAt(addr); a == nil {
-			return nil
-		}
-		if !p.holds(a, in.Elem) {
-			return fmt.Errorf("got *gpu.Array[%s]%s, but the kernel has elements of type %s",
-				value.Name(a.elem.typ), value.Namesake(p.fn.Prog.Fset, a.elem.typ, in.Elem), value.Name(in.Elem))
-		}
-	}
-	if a != nil {
-		j.put(in.Offset+8, uint64(a.n))
-		return j.putArray(in.Offset, a, host.name, host.written)
-	}
-	j.waits = j.waits || host.span.Ptr != nil
-	j.putHost(host)
 	return nil
 }
 
@@ -296,7 +233,7 @@ func (j *job) run(cfg *Config, c *context, stream *lane, peers []*context, shape
 	if j.waits {
 		err := c.drain()
 		if err == nil {
-			err = j.download(c)
+			err = j.hosts.Download(hostCopier{j, c})
 		}
 		c.surface(j.op, err)
 	}

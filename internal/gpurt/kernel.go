@@ -91,9 +91,9 @@ func (k *Kernel) general(mode frontend.Mode) (*unit, error) {
 	return p.unit(mode, false, &kernel.Call{Host: p.host, Func: addr})
 }
 
-// check finds a Go kernel's mistakes, unless it takes functions, which only a launch supplies.
+// check finds a Go kernel's mistakes, unless it takes functions or interfaces, which only a launch supplies.
 func (k *Kernel) check() error {
-	if p, _, err := k.resolve(); err == nil && value.HoldsFunc(p.fn.Signature.Params()) && p.fn.Signature.Results().Len() == 0 {
+	if p, _, err := k.resolve(); err == nil && value.HoldsCode(p.fn.Signature.Params()) && p.fn.Signature.Results().Len() == 0 {
 		k.name = p.name()
 		return nil
 	}
@@ -104,15 +104,20 @@ func (k *Kernel) check() error {
 	return err
 }
 
-// linkedUnit returns the one analysis that a linked kernel has, if it suits the call.
-func (k *Kernel) linkedUnit(call *kernel.Call, byAddress bool) (*unit, error) {
+// fillLinked fills a job for the one analysis that a linked kernel has, if that suits it.
+func (j *job) fillLinked(k *Kernel, byAddress bool) error {
 	switch {
 	case byAddress:
-		return nil, fmt.Errorf("the linked kernel %s reads an outer variable that it also writes through an argument", k.name)
-	case !k.linked.serves(call):
-		return nil, fmt.Errorf("a function value that %s calls has changed since it was linked: link it again", k.name)
+		return fmt.Errorf("the linked kernel %s reads an outer variable that it also writes through an argument", k.name)
+	case !k.linked.serves(&j.call):
+		return fmt.Errorf("a function value that %s calls, or a type in an interface, has changed since it was linked: "+
+			"link it again", k.name)
 	}
-	return k.linked, nil
+	if err := j.fill(k.linked); err != nil || j.findings().Empty() {
+		return err
+	}
+	return fmt.Errorf("the linked kernel %s cannot be compiled again, so its nested data can have no interfaces or "+
+		"functions that it uses, and make needs constant sizes", k.name)
 }
 
 // function returns a module's kernel in a context.

@@ -63,17 +63,14 @@ func (rt *Runtime) launchKernel(op string, k *Kernel, cfg *Config, args []any) {
 func (j *job) launchGo(p *program, fn unsafe.Pointer, mode frontend.Mode, cfg *Config, k *Kernel) {
 	j.call.Host, j.call.Func = p.host, fn
 	analyze := func(byAddress bool) *unit {
-		var (
-			u   *unit
-			err error
-		)
 		if k != nil && k.linked != nil {
-			u, err = k.linkedUnit(&j.call, byAddress)
-		} else {
-			u, err = p.unit(mode, byAddress, &j.call)
+			j.must(j.fillLinked(k, byAddress))
+			return k.linked
 		}
+		u, err := p.unit(mode, byAddress, &j.call)
 		j.must(err)
-		j.must(j.fill(u))
+		u, err = j.prepare(u)
+		j.must(err)
 		return u
 	}
 	u := analyze(false)

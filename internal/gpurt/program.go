@@ -38,9 +38,10 @@ type unit struct {
 	program    *program
 	mode       frontend.Mode
 	byAddress  bool
-	generation atomic.Uint64  // of the host, when the unit was last known to be current
-	functions  sync.Map       // variantKey to *function
-	ran        []*kernel.Code // guarded by program.mu
+	findings   kernel.Findings // that it was compiled for
+	generation atomic.Uint64   // of the host, when the unit was last known to be current
+	functions  sync.Map        // variantKey to *function
+	ran        []*kernel.Code  // guarded by program.mu
 }
 
 type variantKey struct {
@@ -112,15 +113,28 @@ func (p *program) unit(mode frontend.Mode, byAddress bool, call *kernel.Call) (*
 	if u := p.cached(mode, byAddress, call); u != nil {
 		return u, nil
 	}
-	u := &unit{program: p, mode: mode, byAddress: byAddress}
+	return p.analyze(&unit{program: p, mode: mode, byAddress: byAddress}, call, nil)
+}
+
+// recompile replaces u by a unit for other findings.
+func (u *unit) recompile(call *kernel.Call, findings kernel.Findings) (*unit, error) {
+	p := u.program
+	defer p.rt.timers.pause()()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.analyze(&unit{program: p, mode: u.mode, byAddress: u.byAddress, findings: findings}, call, u)
+}
+
+// analyze completes u and lists it, in place of another if that is not nil. The caller holds p.mu.
+func (p *program) analyze(u *unit, call *kernel.Call, replaced *unit) (*unit, error) {
 	u.generation.Store(p.host.Generation())
 	noFMA, err := p.rt.opts.fmaOff()
 	if err != nil {
 		return nil, err
 	}
 	u.Unit, err = compiler.Analyze(frontend.Request{
-		Func: p.fn, Mode: mode, Call: call, ByAddress: byAddress, NoBounds: p.rt.opts.NoBounds, NVIDIAMath: p.rt.opts.NVIDIAMath,
-		NoFMA: noFMA,
+		Func: p.fn, Mode: u.mode, Call: call, ByAddress: u.byAddress, Findings: u.findings,
+		NoBounds: p.rt.opts.NoBounds, NVIDIAMath: p.rt.opts.NVIDIAMath, NoFMA: noFMA,
 	}, ptxgen.Backend{})
 	if err == nil && p.source != nil {
 		err = p.source.Check(&u.Plan)
@@ -128,7 +142,7 @@ func (p *program) unit(mode frontend.Mode, byAddress bool, call *kernel.Call) (*
 	if err != nil {
 		return nil, err
 	}
-	units := slices.DeleteFunc(slices.Clone(*p.units.Load()), func(old *unit) bool { return !old.current() })
+	units := slices.DeleteFunc(slices.Clone(*p.units.Load()), func(old *unit) bool { return old == replaced || !old.current() })
 	units = append(units, u)
 	p.units.Store(&units)
 	return u, nil

@@ -3,13 +3,14 @@ package gpurt
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
+	"github.com/gpurepl/gpurepl/internal/gpurt/printout"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
@@ -56,8 +57,8 @@ func (l *launch) like(other *launch) bool {
 }
 
 // fault words the first fault in a status record.
-func (l *launch) fault(code *kernel.Code, r *status.Record) *gpu.Error {
-	first := r.First()
+func (l *launch) fault(out output, r *status.Record) *gpu.Error {
+	code, first := out.code, r.First()
 	if first.Site >= len(code.Faults) {
 		return gpu.Fault(fmt.Errorf("%v overwrote its status record", l))
 	}
@@ -71,12 +72,18 @@ func (l *launch) fault(code *kernel.Code, r *status.Record) *gpu.Error {
 	if r.Faults > 1 {
 		who += fmt.Sprintf(", the first of %d threads that faulted", r.Faults)
 	}
-	text := fmt.Sprintf("%s\n  %v: in kernel %s, %s", code.Message(first), code.Faults[first.Site].Pos, l.fn.name, who)
+	text := fmt.Sprintf("\n  %v: in kernel %s, %s", code.Faults[first.Site].Pos, l.fn.name, who)
 	if where := l.site.String(); where != "" {
 		text += "\n  " + where + ": launched here"
 	}
-	return gpu.Fault(errors.New(text))
+	message := printout.Message(first, out.data, code, out.host)
+	return gpu.Fault(&lateError{sync.OnceValue(func() string { return message() + text })})
 }
+
+// A lateError makes its text when it is asked, and so when no context is locked.
+type lateError struct{ text func() string }
+
+func (e *lateError) Error() string { return e.text() }
 
 func coordinates(number uint64, dim [3]int) string {
 	n := int(number)

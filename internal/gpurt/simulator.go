@@ -113,12 +113,7 @@ func (s simulator) forLaunch(j *job, c *context, fn *function) (driver.Driver, *
 		array.ReadOnly = !a.written && !fn.image.foreign
 		call.Arrays = append(call.Arrays, array)
 	}
-	for _, in := range j.hosts {
-		call.Arrays = append(call.Arrays, report.Array{
-			Name: in.name, Addr: uint64(in.device), Len: in.span.Len, ElemSize: in.size,
-			Part: partOf(in.elem), Single: in.single, ReadOnly: !in.written && !fn.image.foreign,
-		})
-	}
+	call.Arrays = append(call.Arrays, j.describeHosts(fn.image.foreign)...)
 	if fn.code != nil {
 		for _, v := range fn.code.Shared {
 			call.Shared = append(call.Shared, describeShared(v.Symbol, v.Name, v.Type))

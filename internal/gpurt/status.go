@@ -166,22 +166,24 @@ type watch struct {
 // harvest moves a finished launch's fault and output from one record to the runtime's outbox.
 func (c *context) harvest(l *launch, w watch) error {
 	t := &c.status
-	if t.notes[w.slot].faulted == 0 && len(w.code.Prints) == 0 {
+	if t.notes[w.slot].faulted == 0 && !w.code.HasOutput() {
 		return nil
 	}
 	var r status.Record
 	if err := c.chores.MemcpyDtoH(c.handle, bytesOf(&r), t.addr(w.slot)); err != nil {
 		return err
 	}
+	out := output{watch: w, launch: l.String(), data: make([]byte, min(r.Used, r.Cap)), dropped: int(r.Dropped)}
 	if r.Used > 0 {
-		out := output{watch: w, launch: l.String(), data: make([]byte, min(r.Used, r.Cap)), dropped: int(r.Dropped)}
 		if err := c.chores.MemcpyDtoH(c.handle, out.data, driver.DevicePtr(r.Output)); err != nil {
 			return err
 		}
+	}
+	if r.Used > 0 && w.code.HasOutput() {
 		c.rt.outbox.addMessage(out.print)
 	}
 	if r.Faults > 0 {
-		c.rt.outbox.addFault(l.try, l.fault(w.code, &r))
+		c.rt.outbox.addFault(l.try, l.fault(out, &r))
 	} else if r.Used == 0 {
 		return nil
 	}

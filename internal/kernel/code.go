@@ -3,6 +3,7 @@ package kernel
 import (
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // A Shape is the size of a launch, in X, Y, Z order.
@@ -31,6 +32,11 @@ type Code struct {
 	Externs []string
 }
 
+// HasOutput reports whether the code prints, panics aside.
+func (c *Code) HasOutput() bool {
+	return slices.ContainsFunc(c.Prints, func(site PrintSite) bool { return !site.Panic })
+}
+
 // A SharedVar is one gpu.Shared variable.
 type SharedVar struct {
 	Symbol string // in the PTX
@@ -39,15 +45,16 @@ type SharedVar struct {
 	Pos    token.Position
 }
 
-// A PrintSite is one call of fmt.Print, Printf or Println.
+// A PrintSite is one call of fmt.Print, Printf or Println, or a panic with a value.
 type PrintSite struct {
-	Func string     // "Print", "Printf" or "Println"
-	Args []PrintArg // for Printf the first is the format
-	Size int        // of the whole record, a multiple of 8
+	Func  string // the function of package fmt that formats the operands
+	Panic bool
+	Args  []PrintArg // if it has a format, that is the first
+	Size  int        // of the whole record, a multiple of 8
 }
 
 // A PrintArg is one operand within a print record. It is laid out as Go lays out Type, except that
-// a string is an offset into Code.Strings and a length, 8 bytes each.
+// a string is an offset into Code.Strings and a length, 8 bytes each. A nil interface has the type of nil.
 type PrintArg struct {
 	Type   types.Type
 	Offset int

@@ -27,6 +27,7 @@ const (
 	NegativeShift                  // nothing
 	StackOverflow                  // the depth X that was allowed
 	Panic                          // a string at offset X of Code.Strings, of length Y
+	Printed                        // a panic, whose value is the thread's last record in the output
 	Worded                         // the two numbers of the site's Format
 )
 
@@ -67,6 +68,8 @@ func (c *Code) Message(f status.Fault) string {
 		return fmt.Sprintf("stack overflow: recursion deeper than %d calls", f.X)
 	case Worded:
 		return prefix + fmt.Sprintf(site.Format, f.X, f.Y)
+	case Printed:
+		return "a panic, whose value did not fit in the launch's output (see --print-limit)"
 	case Panic:
 		return c.Strings[f.X:][:f.Y]
 	}
@@ -85,7 +88,8 @@ func (c *Code) Message(f status.Fault) string {
 func (c *Code) RemainingChecks() []string {
 	names := map[FaultKind]string{
 		Index: "index", SliceToArray: "slice to array", NilPointer: "nil pointer", DivideByZero: "division by zero",
-		NegativeShift: "negative shift", StackOverflow: "depth of recursion", Panic: "panic", Worded: "array or tensor",
+		NegativeShift: "negative shift", StackOverflow: "depth of recursion", Panic: "panic", Printed: "panic",
+		Worded: "size or capacity",
 	}
 	lines := make([]string, len(c.Checks))
 	for i, site := range c.Checks {

@@ -17,6 +17,7 @@ type Call struct {
 	Func unsafe.Pointer
 	// Args holds the address of each argument, already converted to its parameter's type.
 	// For a slice parameter the runtime may instead hold a device array of its own.
+	// For a parameter of any interface type it holds an any.
 	Args []unsafe.Pointer
 }
 
@@ -31,6 +32,7 @@ const (
 	Field                     // Index bytes into the parent
 	Deref                     // where the pointer at the parent points
 	Binding                   // binding number Index of the function value at the parent
+	Boxed                     // the value in the interface at the parent
 )
 
 // A Place is a way to find a value in host memory, followed anew at each launch.
@@ -62,6 +64,9 @@ func (p *Place) Addr(c *Call) unsafe.Pointer {
 		return unsafe.Add(parent, p.Index)
 	case p.Kind == Deref:
 		return *(*unsafe.Pointer)(parent)
+	case p.Kind == Boxed:
+		_, value := p.Parent.Unbox(c)
+		return value
 	default:
 		return c.Host.Func(p.Parent.Type, parent).Bindings[p.Index]
 	}
@@ -75,12 +80,17 @@ func (p *Place) Closure(c *Call) Closure {
 	return Closure{}
 }
 
-// Len returns the length of the slice at the place, which is 0 behind a nil pointer.
-func (p *Place) Len(c *Call) int {
-	if address := p.Addr(c); address != nil {
-		return len(*(*[]struct{})(address))
+// Unbox returns the dynamic type of the interface at the place, and the address of its value.
+// Both are nil for a nil interface, and behind a nil pointer.
+func (p *Place) Unbox(c *Call) (types.Type, unsafe.Pointer) {
+	switch address := p.Addr(c); {
+	case address == nil:
+		return nil, nil
+	case p.Kind == Arg:
+		return c.Host.Unbox(*(*any)(address))
+	default:
+		return c.Host.Unbox(InterfaceAt(p.Type, address))
 	}
-	return 0
 }
 
 // TensorLayout returns the layout at the place, which is the zero one behind a nil pointer.
@@ -107,13 +117,19 @@ const (
 	Pointer
 	// Variable copies the Size bytes at the place to device memory. It takes their device address.
 	Variable
+	// Linked is the *gpu.Array or the function value that Link describes. It takes the device address
+	// that would stand for it in nested data.
+	Linked
+	// Apart is 1, in 8 bytes, if nothing that the kernel writes overlaps other memory of the launch.
+	// A plan has it where the parameters cannot show that, because there is nested data. It has no place.
+	Apart
 	// Count is how many indices gpu.For has on an Axis of the grid, in 8 bytes. It has no place.
 	Count
 	// Status is the device address of the launch's status record. It has no place.
 	Status
 )
 
-// An Input is one parameter of a compiled kernel, or two for a Slice or an Array.
+// An Input is one parameter of a compiled kernel, or more for a Slice or an Array.
 type Input struct {
 	Kind    InputKind
 	Place   *Place
@@ -122,6 +138,9 @@ type Input struct {
 	Elem    types.Type // what the device address points to; nil for Value, Count and Status
 	Written bool       // the kernel may store through the device address
 	Axis    int        // of a Count
+	Spare   bool       // a Slice takes its capacity too, and so much memory travels
+	Memory  *Memory    // of a Slice, a Pointer or a Variable
+	Link    *Link      // of a Linked
 }
 
 // GuardKind says what a Guard asks of its place.
@@ -130,7 +149,7 @@ type GuardKind uint8
 // The kinds of Guard.
 const (
 	SameFunc     GuardKind = iota // the Closure there has this Func and this Compiled name
-	SameLength                    // the slice there has this Length
+	SameType                      // the interface there holds a value of this Type, or is nil like it
 	SameVariable                  // it has the address of Other
 	SameForm                      // the tensor's layout there has this Form
 )
@@ -142,7 +161,7 @@ type Guard struct {
 	Place    *Place
 	Func     *ssa.Function
 	Compiled string
-	Length   int
+	Type     types.Type
 	Form     int
 	Other    *Place
 }
@@ -150,8 +169,9 @@ type Guard struct {
 // Holds reports whether the guard holds in this call. The guards before it must.
 func (g *Guard) Holds(c *Call) bool {
 	switch g.Kind {
-	case SameLength:
-		return g.Place.Len(c) == g.Length
+	case SameType:
+		t, _ := g.Place.Unbox(c)
+		return t == g.Type
 	case SameForm:
 		return g.Place.TensorLayout(c).Form() == g.Form
 	case SameVariable:
@@ -170,4 +190,7 @@ type Plan struct {
 	// it in CU_LAUNCH_PARAM_BUFFER_POINTER.
 	ParamBytes int
 	Prints     bool // the kernel needs an output buffer
+	// Boxes and Closures have what the code can find in the interfaces and function values of nested data.
+	Boxes    map[types.Type]Box
+	Closures map[Callee]Record
 }

@@ -31,12 +31,12 @@ func (f *frame) binary(v *ssa.BinOp) value {
 	op := bySign(t, operators[v.Op][0], operators[v.Op][1])
 	switch v.Op {
 	case token.EQL:
-		return value{f.equal(t, x, y)}
+		return value{f.site().equal(t, x, y)}
 	case token.NEQ:
-		if len(x) == 1 && x[0].Type.IsInt() {
+		if is(t, types.IsInteger) {
 			return value{f.Binary(ir.Ne, x[0], y[0])}
 		}
-		return value{f.Not(f.equal(t, x, y))}
+		return value{f.Not(f.site().equal(t, x, y))}
 	case token.GTR, token.GEQ:
 		return value{f.order(op, t, y, x)}
 	case token.LSS, token.LEQ:
@@ -143,52 +143,6 @@ func (f *frame) extreme(lowest bool, t types.Type, x, y value) value {
 		return value{f.Binary(bySign(t, ir.Min, ir.MinU), x[0], y[0])}
 	}
 	return value{f.Binary(bySign(t, ir.Max, ir.MaxU), x[0], y[0])}
-}
-
-func (f *frame) equal(t types.Type, x, y value) *ir.Value {
-	l, all := f.layouts.of(t), f.Bool(true)
-	and := func(same *ir.Value) { all = f.Binary(ir.And, all, same) }
-	if l.large {
-		flag, boolType := f.temporary(types.Typ[types.Bool]), types.Typ[types.Bool]
-		f.store(flag, boolType, value{all})
-		f.eachPart(t, []*ir.Value{x[0], y[0]}, func(t types.Type, at []*ir.Value) {
-			same := f.equal(t, f.view(at[0], t), f.view(at[1], t))
-			f.store(flag, boolType, value{f.Binary(ir.And, f.view(flag, boolType)[0], same)})
-		})
-		return f.view(flag, boolType)[0]
-	}
-	switch u := t.Underlying().(type) {
-	case *types.Interface:
-		refuse(f.Pos, noInterfaces)
-	case *types.Map:
-		refuse(f.Pos, noMaps)
-	case *types.Chan:
-		refuse(f.Pos, noChannels)
-	case *types.Slice:
-		and(f.Binary(ir.Eq, x[0], y[0]))
-	case *types.Struct:
-		for _, part := range l.fields {
-			if part.name != "_" {
-				and(f.equal(part.typ, part.of(x), part.of(y)))
-			}
-		}
-	case *types.Array:
-		n := len(f.layouts.of(u.Elem()).scalars)
-		for i := 0; i < len(x); i += n {
-			and(f.equal(u.Elem(), x[i:i+n], y[i:i+n]))
-		}
-	default:
-		if is(t, types.IsString) {
-			return f.order(ir.Eq, t, x, y)
-		}
-		if len(x) == 0 {
-			refuse(f.Pos, noUnsafe)
-		}
-		for i := range x {
-			and(f.Binary(ir.Eq, x[i], y[i]))
-		}
-	}
-	return all
 }
 
 func (f *frame) unary(v *ssa.UnOp) value {

@@ -26,7 +26,9 @@ type site struct {
 func (f *frame) call(instr *ssa.Call) value {
 	common := instr.Common()
 	if common.IsInvoke() {
-		refuse(f.Pos, noInterfaces)
+		s := f.site()
+		s.args = f.valuesOf(common.Args)
+		return s.invoke(common, f.value(common.Value))
 	}
 	if builtin, ok := common.Value.(*ssa.Builtin); ok {
 		return f.builtin(instr, builtin.Name())
@@ -51,16 +53,23 @@ func (f *frame) valuesOf(list []ssa.Value) []value {
 }
 
 func (f *frame) callSupport(name string, args ...value) value {
-	return site{emitter: f.emitter, caller: f, fn: library.function(supportPath, name), args: args}.call()
+	return f.site().callLibrary(supportPath, name, args...)
+}
+
+func (s site) callLibrary(pkg, name string, args ...value) value {
+	return site{emitter: s.emitter, caller: s.caller, fn: library.function(pkg, name), args: args}.call()
 }
 
 // call finds what implements the callee, and inlines it unless it must stay a call.
 func (s site) call() value {
 	pkg, name := packageOf(s.fn), qualifiedName(s.fn)
-	if implement := intrinsics[pkg+"."+name]; implement != nil {
-		return implement(s)
-	}
 	switch {
+	case isWrapper(s.fn):
+		s.fn = s.definition(s.fn)
+	case intrinsics[pkg+"."+name] != nil:
+		return intrinsics[pkg+"."+name](s)
+	case standardIntrinsics[pkg+"."+name] != nil:
+		return standardIntrinsics[pkg+"."+name](s)
 	case pkg == stdlib.GPU && viewMethods[name] != nil:
 		return viewMethods[name](s)
 	case library.owns(s.fn):
@@ -86,6 +95,12 @@ func (s site) call() value {
 	return s.inline()
 }
 
+// isWrapper reports whether go/ssa has made fn to adapt a method's receiver.
+func isWrapper(fn *ssa.Function) bool {
+	kind, _, _ := strings.Cut(fn.Synthetic, " ")
+	return kind == "wrapper" || kind == "thunk" || kind == "bound"
+}
+
 // needsRuntime reports whether a function of package gpu is compiled Go, or calls the GPU runtime.
 func needsRuntime(fn *ssa.Function) bool {
 	for _, b := range fn.Blocks {
@@ -105,19 +120,14 @@ func (s site) callBodiless(pkg, name string) value {
 	if _, declared := s.fn.Syntax().(*ast.FuncDecl); declared && isUsers(pkg) {
 		return s.callExternal(name, s.fn.Signature)
 	}
+	if fn := standIn(pkg, name); fn != nil {
+		return s.callStandIn(fn)
+	}
 	// The user knows the function that they called, and not what that one needs.
 	for f := s.caller; f != nil && !isUsers(packageOf(f.fn)); f = f.caller {
 		pkg, name = packageOf(f.fn), qualifiedName(f.fn)
 	}
-	switch {
-	case pkg == "sync/atomic" || pkg == "sync":
-		refuse(s.Pos, "kernels cannot call %s.%s: use gpu.AtomicAdd and its kin, and gpu.SyncThreads", path.Base(pkg), name)
-	case strings.HasPrefix(pkg, "math/rand"):
-		refuse(s.Pos, "kernels cannot call rand.%s: use gpu.NewRand", name)
-	case pkg == "fmt" && strings.HasPrefix(name, "Sprint"):
-		refuse(s.Pos, "kernels cannot call fmt.%s: they cannot build strings", name)
-	}
-	refuse(s.Pos, "kernels cannot call %s.%s: of compiled code, they have math, math/bits and fmt's Print functions", path.Base(pkg), name)
+	s.refuseCall(pkg, name)
 	return nil
 }
 
@@ -136,23 +146,33 @@ func (s site) inline() value {
 	for f := s.caller; f != nil; f = f.caller {
 		if f.fn == s.fn {
 			if nesting++; direct || nesting > maxNesting {
-				s.outline(s.fn, true)
+				s.outline(s.fn)
 			}
 		}
 		direct = direct && !f.indirect
 	}
-	f := &frame{emitter: s.emitter, fn: s.fn, caller: s.caller, callSite: s.Pos, indirect: s.indirect, trusted: library.owns(s.fn)}
-	// A kernel of a library's has no caller whose place could stand for its own.
+	f := &frame{emitter: s.emitter, fn: s.fn, caller: s.caller, callSite: s.Pos, indirect: s.indirect}
 	pkg := packageOf(s.fn)
+	f.trusted = library.owns(s.fn) && pkg != standardPath
+	// A kernel of a library's has no caller whose place could stand for its own.
 	f.hidden = !isUsers(pkg) && pkg != packageOf(s.request.Func) || s.fn.Syntax() == nil
 	before := s.NumValues()
 	results := f.run(s.args, s.bindings)
-	size := s.NumValues() - before
-	earlier := s.inlined[s.fn]
-	if s.inlined[s.fn] += size; earlier > maxInlined && size > minOutlined {
-		s.outline(s.fn, false)
+	if s.grow(f, s.NumValues()-before) {
+		panic(startOver{})
 	}
 	return results
+}
+
+// grow notes that a call has become larger, and reports whether its function must now stay a call.
+func (p *program) grow(f *frame, by int) bool {
+	f.size += by
+	p.inlined[f.fn] += by
+	if p.outlined[f.fn] || f.size <= minOutlined || p.inlined[f.fn]-f.size <= maxInlined {
+		return false
+	}
+	p.outlined[f.fn] = true
+	return true
 }
 
 // emitCall appends a call of any kind and its results.

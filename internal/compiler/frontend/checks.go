@@ -28,6 +28,13 @@ func (e emitter) fail(kind kernel.FaultKind, operands ...*ir.Value) {
 	e.Emit(ir.Unreachable, ir.Void)
 }
 
+// panicUnless ends the thread with a message unless cond holds.
+func (e emitter) panicUnless(cond *ir.Value, message string) {
+	if !cond.IsConst(1) {
+		e.check(cond, kernel.FaultSite{Kind: kernel.Panic}, e.text(message)...)
+	}
+}
+
 // An index is an I64, with the sign of its Go type for the message.
 type index struct {
 	*ir.Value

@@ -9,8 +9,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
-	"github.com/gpurepl/gpurepl/internal/compiler/opt"
-	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 // A function value is the address of a closure: the function's number, then its bindings.
@@ -35,6 +33,7 @@ func (p *program) closureLayout(fn *ssa.Function) *layout {
 		part := p.layouts.of(v.Type())
 		l.fields = append(l.fields, field{layout: part, typ: v.Type(), name: v.Name(), offset: l.size})
 		l.size += (part.size + 7) &^ 7
+		l.interfaces += part.interfaces
 	}
 	return l
 }
@@ -53,9 +52,8 @@ func (e emitter) functionValue(fn *ssa.Function) *ir.Value {
 func (f *frame) makeClosure(v *ssa.MakeClosure) *ir.Value {
 	fn := v.Fn.(*ssa.Function)
 	l := f.closureLayout(fn)
-	p := f.local("the closure "+displayName(fn), l.size, l.align)
+	p := f.variable("the closure "+displayName(fn), l)
 	f.closures[p.Var()] = fn
-	f.Emit(ir.Renew, ir.Void, p)
 	f.Emit(ir.Store, ir.Void, p, f.Int64(f.number(fn)))
 	for i, binding := range l.fields {
 		f.store(f.Offset(p, binding.offset), binding.typ, f.value(v.Bindings[i]))
@@ -69,33 +67,17 @@ func (p *program) closureIn(memory fmt.Stringer) *ssa.Function {
 	case *object:
 		return memory.closure
 	case *ir.Var:
-		if o := p.mirrored[memory]; o != nil {
-			return o.closure
-		}
 		return p.closures[memory]
 	}
 	return nil
 }
 
-// A pendingCall is the Aux of a CallValue.
-type pendingCall struct {
-	caller    *frame
-	signature *types.Signature
-	tried     []*ssa.Function // those that a switch has already covered
-}
-
-func (c *pendingCall) String() string { return c.signature.String() }
-
 func (s site) callValue(closure *ir.Value, signature *types.Signature) value {
 	if fn := s.closureIn(closure.Aux); fn != nil {
 		return s.callClosure(closure, fn)
 	}
-	return s.callLater(closure, &pendingCall{caller: s.caller, signature: signature})
-}
-
-func (s site) callLater(closure *ir.Value, pending *pendingCall) value {
-	results := s.layouts.of(pending.signature.Results()).scalars
-	return s.emitCall(ir.CallValue, pending, results, append(value{closure}, slices.Concat(s.args...)...))
+	results := s.layouts.of(signature.Results()).scalars
+	return s.callLater(closure, &pendingCall{caller: s.caller, results: results, signature: signature})
 }
 
 func (s site) callClosure(closure *ir.Value, fn *ssa.Function) value {
@@ -107,96 +89,47 @@ func (s site) callClosure(closure *ir.Value, fn *ssa.Function) value {
 	return s.call()
 }
 
-// replaceCalls offers each CallValue of f to plan, and puts what the returned function emits in its place.
-func (p *program) replaceCalls(f *ir.Func, plan func(closure *ir.Value, call *pendingCall) func(site) value) (changed bool) {
-	var calls []*ir.Value
-	results := map[*ir.Value][]*ir.Value{}
-	for v := range f.All() {
-		if v.Op == ir.CallValue {
-			calls = append(calls, v)
-		} else if v.Op == ir.Result && v.Args[0].Op == ir.CallValue {
-			results[v.Args[0]] = append(results[v.Args[0]], v)
+// functionCases returns the cases for the functions that a pending call has not covered yet.
+func (p *program) functionCases(closure *ir.Value, call *pendingCall, pointers *pointsTo) (cases []callCase) {
+	add := func(fn *ssa.Function) {
+		if fn == nil || !types.Identical(fn.Signature, call.signature) {
+			return
+		}
+		n := p.number(fn)
+		if !slices.Contains(call.tried, n) && !slices.ContainsFunc(cases, func(c callCase) bool { return c.number == n }) {
+			cases = append(cases, callCase{n, func(s site) value { return s.callClosure(closure, fn) }})
 		}
 	}
-	for _, call := range slices.Backward(calls) {
-		pending := call.Aux.(*pendingCall)
-		emit := plan(call.Args[0], pending)
-		if emit == nil {
-			continue
-		}
-		changed = true
-		s := site{emitter: p.emitter(f.At(call.Block)), caller: pending.caller}
-		s.Pos = call.Pos
-		args := call.Args[1:]
-		for param := range pending.signature.Params().Variables() {
-			n := len(p.layouts.of(param.Type()).scalars)
-			s.args, args = append(s.args, args[:n:n]), args[n:]
-		}
-		rest := f.SplitAt(call)
-		v := emit(s)
-		s.Jump(rest)
-		for _, r := range results[call] {
-			r.Replace(v[r.Int])
+	for _, t := range pointers.targets(closure) {
+		switch {
+		case t.nested == anyClosure:
+			for _, fn := range p.foundFunctions(call) {
+				add(fn)
+			}
+		case t.input != nil && t.input.object != nil:
+			add(t.input.object.closure)
+		case t.outer != nil:
+			add(t.outer.closure)
+		default:
+			add(p.closures[t.variable])
 		}
 	}
-	f.ResolveCopies()
-	return changed
+	return cases
 }
 
-// inlineKnownCalls handles the function values that have become known.
-func (p *program) inlineKnownCalls(f *ir.Func) bool {
-	return p.replaceCalls(f, func(closure *ir.Value, _ *pendingCall) func(site) value {
-		fn := p.closureIn(closure.Aux)
-		if fn == nil {
-			return nil
-		}
-		return func(s site) value { return s.callClosure(closure, fn) }
-	})
-}
-
-// switchOnCalls tests the others against each function that they may be. The call stays in the
-// default case, since inlining those functions may bring more to light.
-func (p *program) switchOnCalls(f *ir.Func) bool {
-	var pointers *opt.Pointers
-	return p.replaceCalls(f, func(closure *ir.Value, call *pendingCall) func(site) value {
-		if pointers == nil {
-			pointers = opt.AnalyzePointers(p.funcs)
-		}
-		rest := &pendingCall{call.caller, call.signature, slices.Clone(call.tried)}
-		for _, target := range pointers.Targets(closure) {
-			fn := p.closureIn(target.Aux)
-			if fn != nil && types.Identical(fn.Signature, call.signature) && !slices.Contains(rest.tried, fn) {
-				rest.tried = append(rest.tried, fn)
+// foundFunctions returns the functions of nested data that suit a call.
+func (p *program) foundFunctions(call *pendingCall) (list []*ssa.Function) {
+	if p.request.Call == nil {
+		refuse(call.pos, "the function that is called here is known only at a launch")
+	}
+	for _, found := range p.request.Findings.Funcs {
+		if types.Identical(found.Type.Underlying(), call.signature) {
+			fn, whyNot := sourceOf(found.Callee)
+			if fn == nil {
+				refuse(call.pos, "the kernel cannot call a function that this launch has: %s", whyNot)
 			}
+			list = append(list, fn)
 		}
-		candidates := rest.tried[len(call.tried):]
-		if len(candidates) == 0 {
-			return nil
-		}
-		return func(s site) value {
-			s.checkPointer(closure)
-			number := s.loadScalar(closure, functionNumber)
-			var try func() value
-			try = func() value {
-				if len(candidates) == 0 {
-					return s.callLater(closure, rest)
-				}
-				fn := candidates[0]
-				candidates = candidates[1:]
-				return s.If(s.Imm(ir.Eq, number, p.number(fn)), func() value { return s.callClosure(closure, fn) }, try)
-			}
-			return try()
-		}
-	})
-}
-
-// failRemainingCalls ends the calls that no function is left for: they are of nil.
-func (p *program) failRemainingCalls(f *ir.Func) bool {
-	return p.replaceCalls(f, func(closure *ir.Value, call *pendingCall) func(site) value {
-		return func(s site) value {
-			s.checkPointer(closure) // a use of it, in case it is refused
-			s.check(s.Bool(false), kernel.FaultSite{Kind: kernel.NilPointer})
-			return s.zeros(p.layouts.of(call.signature.Results()).scalars)
-		}
-	})
+	}
+	return list
 }

@@ -21,10 +21,12 @@ type frame struct {
 	hidden   bool    // it is not the user's code, so its places are its caller's
 	trusted  bool    // it is from the device library, which needs no checks and spells out its fusions
 
-	values  map[ssa.Value]value
-	blocks  []*ir.Block // by the index of a go/ssa block, once something leads there
-	returns []exit
-	places  map[token.Pos]*ir.Pos
+	values    map[ssa.Value]value
+	blocks    []*ir.Block // by the index of a go/ssa block, once something leads there
+	returns   []exit
+	places    map[token.Pos]*ir.Pos
+	deferrals *deferrals
+	size      int // in values, with what has been inlined in it
 }
 
 type exit struct {
@@ -43,6 +45,9 @@ func (f *frame) run(args, bindings []value) value {
 	}
 	f.Pos = f.callSite
 	f.moveTo(f.fn.Pos())
+	if f.fn.Recover != nil {
+		f.startDeferrals()
+	}
 	f.blocks = make([]*ir.Block, len(f.fn.Blocks))
 	f.blocks[0] = f.Block
 	// A block that only a constant false condition leads to is never translated.
@@ -58,6 +63,9 @@ func (f *frame) run(args, bindings []value) value {
 		if len(waiting) == before {
 			break
 		}
+	}
+	if f.deferrals != nil && f.deferrals.exit != nil {
+		f.translateExit()
 	}
 	f.Pos = f.callSite
 	return f.joinReturns()
@@ -117,6 +125,12 @@ func (f *frame) translateBlock(b *ssa.BasicBlock) {
 	phis := phisOf(b)
 	f.enter(phis)
 	for _, instr := range b.Instrs[len(phis):] {
+		if _, returns := instr.(*ssa.RunDefers); returns && f.deferrals != nil {
+			f.leaveForExit()
+			break
+		} else if returns || seenThrough(instr) {
+			continue
+		}
 		f.moveTo(placeOf(instr))
 		if v, ok := instr.(ssa.Value); ok {
 			f.values[v] = f.expression(v)
@@ -206,6 +220,9 @@ func (f *frame) branch(instr *ssa.If) {
 		f.leave(from, edge)
 	}
 }
+
+// site returns a site for what the frame emits next.
+func (f *frame) site() site { return site{emitter: f.emitter, caller: f} }
 
 func (f *frame) scalar(v ssa.Value) *ir.Value { return f.value(v)[0] }
 

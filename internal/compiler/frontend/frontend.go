@@ -35,6 +35,8 @@ type Request struct {
 	// ByAddress passes every outer variable as a kernel.Variable. The runtime asks for it when
 	// one that the plan takes not to change overlaps host memory that the kernel may write.
 	ByAddress bool
+	// Findings has what earlier launches met in nested data, and the sizes that they asked of make.
+	Findings kernel.Findings
 	// NoBounds leaves out index checks.
 	NoBounds bool
 	// NoFMA fuses no multiplication and addition that the source does not ask for.
@@ -57,5 +59,8 @@ type Translation struct {
 	// Definitions has the definition that was compiled in for each function that is called.
 	Definitions map[*ssa.Function]*ssa.Function
 	SharedVars  map[*ir.Var]kernel.SharedVar
-	Template    kernel.Code // what all variants have in common
+	// UsesMethodSets says that the code depends on which methods some types have.
+	UsesMethodSets bool
+	Rooms          Rooms
+	Template       kernel.Code // what all variants have in common
 }

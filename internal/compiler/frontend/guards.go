@@ -1,8 +1,8 @@
 package frontend
 
 import (
+	"cmp"
 	"fmt"
-	"go/types"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -11,7 +11,8 @@ import (
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
-// The host's function values are compiled in. What the analysis reads of a launch to find them
+// The host's function values and the types in its interfaces are compiled in.
+// What the analysis reads of a launch to find them
 // becomes a guard, which later launches must pass.
 
 // readable reports whether the request has a value for o.
@@ -34,28 +35,32 @@ func (e emitter) outerFunction(o *object) (v *ir.Value, whyNot string) {
 		e.guarded[o] = true
 		e.guards = append(e.guards, kernel.Guard{Place: o.place, Func: closure.Func, Compiled: closure.Compiled})
 	}
-	fn := closure.Func
-	if dot := strings.LastIndexByte(closure.Compiled, '.'); fn == nil && dot >= 0 {
-		fn = library.declaration(closure.Compiled[:dot], closure.Compiled[dot+1:])
-	}
+	fn, whyNot := sourceOf(closure.Callee())
 	switch {
-	case fn == nil && closure.Compiled == "":
+	case closure.Callee() == kernel.Callee{}:
 		return e.Const(ir.Ptr, 0), ""
-	case fn == nil && closure.Why != "":
-		return nil, fmt.Sprintf("the kernel cannot call %s: %s", o, closure.Why)
 	case fn == nil:
-		return nil, fmt.Sprintf("%s is the compiled function %s, which has no source for a kernel to run", o, closure.Compiled)
+		return nil, fmt.Sprintf("the kernel cannot call %s: %s", o, whyNot)
 	case len(fn.FreeVars) == 0:
 		return e.functionValue(fn), ""
 	}
 	if o.target == nil {
-		o.target = e.closureObject(o.place, fn, o.depth+1)
+		o.target = e.closureObject(o.place, fn)
 	}
 	return e.outer(o.target), ""
 }
 
-func (p *program) closureObject(place *kernel.Place, fn *ssa.Function, depth int) *object {
-	o := p.newObject(place, true, depth)
+// sourceOf returns the function that a kernel runs for one of the host's, or says why there is none.
+func sourceOf(callee kernel.Callee) (fn *ssa.Function, whyNot string) {
+	fn = callee.Func
+	if dot := strings.LastIndexByte(callee.Compiled, '.'); fn == nil && dot >= 0 {
+		fn = library.declaration(callee.Compiled[:dot], callee.Compiled[dot+1:])
+	}
+	return fn, cmp.Or(callee.Why, callee.Compiled+" is compiled Go, and has no source for a kernel to run")
+}
+
+func (p *program) closureObject(place *kernel.Place, fn *ssa.Function) *object {
+	o := p.newObject(place, true)
 	o.closure, o.layout = fn, p.closureLayout(fn)
 	return o
 }
@@ -73,17 +78,23 @@ func (p *program) canonical(o *object) *object {
 	return first
 }
 
-// functionSlice returns the word at an offset of a slice of functions, which is compiled in as an array.
-func (e emitter) functionSlice(o *object, elem types.Type, offset int64) *ir.Value {
-	n := o.place.Len(e.request.Call)
-	if o.target == nil {
-		e.guards = append(e.guards, kernel.Guard{Kind: kernel.SameLength, Place: o.place, Length: n})
-		place := &kernel.Place{Kind: kernel.Deref, Parent: o.place, Type: types.NewArray(elem, int64(n)), Name: o.String()}
-		o.target = e.newObject(place, false, o.depth+1)
-		o.target.pointer = o
+// outerInterface compiles in the type that the interface o holds at this launch. It returns the tag or the box.
+func (e emitter) outerInterface(o *object, box bool) *ir.Value {
+	t, _ := o.place.Unbox(e.request.Call)
+	if !e.guarded[o] {
+		e.guarded[o] = true
+		e.guards = append(e.guards, kernel.Guard{Kind: kernel.SameType, Place: o.place, Type: t})
 	}
-	if offset == 0 {
-		return e.outer(o.target)
+	switch {
+	case box && (t == nil || e.layouts.of(t).size == 0):
+		return e.Const(ir.Ptr, 0)
+	case t == nil:
+		return e.Int64(0)
+	case !box:
+		return e.Int64(e.tag(t))
+	case o.target == nil:
+		name := fmt.Sprintf("%s.(%s)", o, typeName(t))
+		o.target = e.newObject(&kernel.Place{Kind: kernel.Boxed, Parent: o.place, Type: t, Name: name}, false)
 	}
-	return e.Int64(int64(n))
+	return e.outer(o.target)
 }

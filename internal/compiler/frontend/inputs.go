@@ -10,19 +10,19 @@ import (
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
-// Limits of a launch's parameters.
-const (
-	maxParamBytes = 4096
-	maxInputs     = 1024
-)
+const maxParamBytes = 4096
+
+// inputParts is the most parameters that carry one input.
+const inputParts = 3
 
 // An input is something that the launch may have to supply. It does if the kernel still uses it in
 // the end, or if it is an argument.
 type input struct {
 	kernel.Input
-	number int64
-	scalar scalar  // of a Value
-	object *object // of a Variable
+	number   int64
+	scalar   scalar  // of a Value
+	object   *object // of a Variable or a Linked
+	measured bool    // the size of a make depends on it
 }
 
 type inputKey struct {
@@ -34,7 +34,8 @@ type inputKey struct {
 func (p *program) intern(key inputKey, in kernel.Input) *input {
 	if p.inputFor[key] == nil {
 		if in.Elem != nil {
-			in.Size = p.layouts.of(in.Elem).size
+			in.Memory = p.newMemory(in.Elem)
+			in.Size, in.Spare = in.Memory.Size, in.Kind == kernel.Slice && p.withCapacity(in.Elem)
 		}
 		p.inputFor[key] = &input{Input: in, number: int64(len(p.inputs))}
 		p.inputs = append(p.inputs, p.inputFor[key])
@@ -54,21 +55,26 @@ func (in *input) params() []ir.Parameter {
 	case kernel.Value:
 		return parameters(in.Place.Name, []scalar{in.scalar})
 	case kernel.Slice, kernel.Array:
-		return []ir.Parameter{address, {Name: in.Place.Name + "_len", Type: ir.I64, Length: true}}
+		params := []ir.Parameter{address, {Name: in.Place.Name + "_len", Type: ir.I64, Length: true}}
+		if in.Spare {
+			return append(params, ir.Parameter{Name: in.Place.Name + "_cap", Type: ir.I64, Length: true})
+		}
+		return params
 	}
 	return []ir.Parameter{address}
 }
 
-// leaf returns the first or the second of those as a value.
+// leaf returns one of those as a value.
 func (in *input) leaf(e emitter, part int64) *ir.Value {
-	return e.Leaf(ir.Input, in.params()[part].Type, 2*in.number+part, nil)
+	return e.Leaf(ir.Input, in.params()[part].Type, inputParts*in.number+part, nil)
 }
 
-func (p *program) inputOf(leaf int64) *input { return p.inputs[leaf/2] }
+func (p *program) inputOf(leaf int64) *input { return p.inputs[leaf/inputParts] }
 
-// sliceInput returns the word of a slice at an offset. Its capacity is its length.
+// sliceInput returns the word of a slice at an offset. Unless its capacity travels, that is its length.
 func (e emitter) sliceInput(o *object, kind kernel.InputKind, elem types.Type, offset int64) *ir.Value {
-	return e.input(kernel.Input{Kind: kind, Place: o.place, Elem: elem}).leaf(e, min(offset/8, 1))
+	in := e.input(kernel.Input{Kind: kind, Place: o.place, Elem: elem})
+	return in.leaf(e, min(offset/8, int64(len(in.params())-1)))
 }
 
 func (p *program) variableInput(o *object) *input {
@@ -111,6 +117,28 @@ func (p *program) passValues(f *ir.Func) {
 	})
 }
 
+// dropUnused makes nil of the pointers that lie in fields which the kernel never names. It may have
+// copied them with their struct, but cannot follow them, so what they point to need not travel.
+func (p *program) dropUnused(f *ir.Func) {
+	for _, v := range f.Leaves() {
+		if v.Op == ir.Input && p.behindUnusedField(p.inputOf(v.Int)) {
+			v.Replace(f.Const(v.Type, 0))
+		}
+	}
+	f.ResolveCopies()
+}
+
+func (p *program) behindUnusedField(in *input) bool {
+	followed := in.Kind != kernel.Variable && in.Kind != kernel.Value
+	for place := in.Place; place != nil; place = place.Parent {
+		if f := p.fieldAt[place]; f != nil && followed && !p.used(*f) {
+			return true
+		}
+		followed = followed || place.Kind != kernel.Field
+	}
+	return false
+}
+
 // argIndex returns the number of the argument that a place is reached from, or else a high number.
 func argIndex(place *kernel.Place) int {
 	for ; place != nil; place = place.Parent {
@@ -131,7 +159,8 @@ func (p *program) plan(name string) kernel.Plan {
 		}
 	}
 	inputs := slices.DeleteFunc(slices.Clone(p.inputs), func(in *input) bool {
-		return !used[in] && (in.Place == nil || in.Place.Kind != kernel.Arg || in.Kind == kernel.Variable)
+		isArgument := in.Place != nil && in.Place.Kind == kernel.Arg && in.object == nil
+		return !used[in] && !in.measured && !isArgument
 	})
 	slices.SortStableFunc(inputs, func(a, b *input) int { return cmp.Compare(argIndex(a.Place), argIndex(b.Place)) })
 
@@ -157,6 +186,11 @@ func (p *program) plan(name string) kernel.Plan {
 			in.leaf(e, int64(part)).Replace(entry.AddParam(param))
 		}
 		plan.Inputs = append(plan.Inputs, in.Input)
+	}
+	if p.planNested(&plan) {
+		plan.Inputs = append(plan.Inputs, kernel.Input{Kind: kernel.Apart, Offset: reserve(8), Size: 8})
+		p.paramOffsets = append(p.paramOffsets, plan.ParamBytes-8)
+		entry.AddParam(ir.Parameter{Name: "apart", Type: ir.I64})
 	}
 	plan.Inputs = append(plan.Inputs, kernel.Input{Kind: kernel.Status, Offset: reserve(8), Size: 8})
 	entry.ResolveCopies()

@@ -12,16 +12,15 @@ import (
 )
 
 const (
-	noMaps       = "kernels cannot use maps: use a slice or an array"
-	noChannels   = "kernels cannot use channels: threads share data through slices, gpu.Shared and atomics"
-	noInterfaces = "kernels cannot use interfaces: use a type parameter or a function value"
-	noStrings    = "kernels cannot build or convert strings: they have constant strings only"
-	noUnsafe     = "kernels cannot use package unsafe"
+	noMaps     = "kernels cannot use maps: use a slice or an array"
+	noChannels = "kernels cannot use channels: threads share data through slices, gpu.Shared and atomics"
+	noStrings  = "kernels cannot build or convert strings: they have constant strings only"
+	noUnsafe   = "kernels cannot use package unsafe"
 )
 
 func (f *frame) statement(instr ssa.Instruction) {
 	switch instr := instr.(type) {
-	case *ssa.DebugRef, *ssa.RunDefers:
+	case *ssa.DebugRef:
 	case *ssa.Jump:
 		f.leave(instr.Block(), 0)
 	case *ssa.If:
@@ -35,13 +34,9 @@ func (f *frame) statement(instr ssa.Instruction) {
 	case *ssa.Store:
 		f.assign(instr)
 	case *ssa.Panic:
-		boxed, ok := instr.X.(*ssa.MakeInterface)
-		if !ok || !is(boxed.X.Type(), types.IsString) {
-			refuse(f.Pos, "a kernel can panic only with a constant string")
-		}
-		f.fail(kernel.Panic, f.value(boxed.X)...)
+		f.panic(instr)
 	case *ssa.Defer:
-		refuse(f.Pos, "kernels cannot use defer")
+		f.deferCall(instr)
 	case *ssa.Go:
 		refuse(f.Pos, "kernels cannot start goroutines: launch more threads instead")
 	case *ssa.Send:
@@ -71,12 +66,13 @@ func (f *frame) expression(v ssa.Value) value {
 		return f.layouts.of(v.Tuple.Type()).fields[v.Index].of(f.value(v.Tuple))
 	case *ssa.Field:
 		l := f.layouts.of(v.X.Type())
-		if l.large {
+		if f.use(l.fields[v.Field]); l.large {
 			return f.view(f.fieldAddr(f.scalar(v.X), l, l.fields[v.Field]), v.Type())
 		}
 		return l.fields[v.Field].of(f.value(v.X))
 	case *ssa.FieldAddr:
 		l := f.layouts.of(elemOf(v.X.Type()))
+		f.use(l.fields[v.Field])
 		return value{f.fieldAddr(f.pointer(v.X), l, l.fields[v.Field])}
 	case *ssa.Index:
 		return f.indexValue(v)
@@ -96,10 +92,12 @@ func (f *frame) expression(v ssa.Value) value {
 		return f.startRange(v)
 	case *ssa.Next:
 		return f.nextRune(v)
-	case *ssa.MakeInterface, *ssa.ChangeInterface:
-		// Printing and panic look through it; any other use is refused where it is made.
+	case *ssa.MakeInterface:
+		return f.makeInterface(v.X.Type(), f.value(v.X))
+	case *ssa.ChangeInterface:
+		return f.value(v.X)
 	case *ssa.TypeAssert:
-		refuse(f.Pos, noInterfaces)
+		return f.typeAssert(v)
 	case *ssa.MakeMap, *ssa.Lookup:
 		refuse(f.Pos, noMaps)
 	case *ssa.MakeChan, *ssa.Select:
@@ -138,8 +136,7 @@ func (f *frame) alloc(v *ssa.Alloc) value {
 	if !token.IsIdentifier(name) || slices.Contains([]string{"new", "complit", "slicelit", "makeslice", "varargs"}, name) {
 		name = "the " + typeName(t)
 	}
-	p := f.local(name, l.size, l.align)
-	f.Emit(ir.Renew, ir.Void, p)
+	p := f.variable(name, l)
 	f.storeZero(p, t)
 	return value{p}
 }

@@ -4,8 +4,6 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ssa"
-
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
@@ -148,39 +146,4 @@ func (s site) unroll() value {
 	}
 	s.EmitInt(ir.Unroll, ir.Void, n.Int)
 	return nil
-}
-
-// An operand is an argument of type any, seen through.
-type operand struct {
-	typ   types.Type
-	value value
-}
-
-// variadic returns the operands that a call lists for its last parameter, of type ...any.
-func (s site) variadic() []operand {
-	if s.instr == nil {
-		refuse(s.Pos, "%s must be called by its name in a kernel", qualifiedName(s.fn))
-	}
-	list := s.instr.Call.Args[len(s.instr.Call.Args)-1]
-	if _, empty := list.(*ssa.Const); empty {
-		return nil
-	}
-	var array *ssa.Alloc
-	if slice, ok := list.(*ssa.Slice); ok {
-		array, _ = slice.X.(*ssa.Alloc)
-	}
-	if array == nil || array.Comment != "varargs" {
-		refuse(s.Pos, noInterfaces)
-	}
-	var operands []operand
-	for _, user := range *array.Referrers() {
-		if element, ok := user.(*ssa.IndexAddr); ok {
-			boxed, ok := (*element.Referrers())[0].(*ssa.Store).Val.(*ssa.MakeInterface)
-			if !ok {
-				refuse(s.Pos, noInterfaces)
-			}
-			operands = append(operands, operand{boxed.X.Type(), s.caller.value(boxed.X)})
-		}
-	}
-	return operands
 }

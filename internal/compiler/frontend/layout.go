@@ -2,8 +2,10 @@ package frontend
 
 import (
 	"go/types"
+	"math"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 // maxScalars is the most scalars into which a value is taken apart. A larger one is held as the
@@ -11,9 +13,14 @@ import (
 const maxScalars = 64
 
 // A value is a Go value as IR scalars. A slice is a pointer, a length and a capacity; a string an
-// offset into the table of strings and a length; a function the address of its closure. Maps,
-// channels and interfaces have no scalars, so they can be passed around but not used.
+// offset into the table of strings and a length; a function the address of its closure; an
+// interface a tag and a box. A map or a channel is a number that can be passed around but not used.
 type value = []*ir.Value
+
+var anyType = types.NewInterfaceType(nil, nil).Complete()
+
+// interfaceWeight is how many scalars an interface counts for, however many slots it has.
+const interfaceWeight = 16
 
 var sizes = types.SizesFor("gc", "amd64")
 
@@ -22,9 +29,10 @@ type scalar struct {
 	offset int64
 	typ    ir.Type
 	width  ir.Width
-	// of is the string, slice, pointer or function type that this is a part of. It is the Aux of
-	// loads and stores, by which confineRefused tells a struct's fields apart.
-	of types.Type
+	// of is the type that this is a part of, unless that is a boolean or a number. It is the Aux of
+	// loads and stores, by which the analyses tell a struct's fields apart.
+	of   types.Type
+	slot int // counts the slots of an interface from 1
 }
 
 // A layout says how values of a type are held.
@@ -34,12 +42,17 @@ type layout struct {
 	large       bool
 	plain       bool    // made of booleans and numbers alone, and so the same on host and device
 	fields      []field // of a struct or a tuple
+	grain       int64   // the size of its smallest number, or 8
+	interfaces  int     // how many it holds; for a large type only whether it holds any
+	weight      int     // how many scalars it counts for
+	parts       int     // how many pieces of code it takes to visit, up to a limit; an array is one loop
 }
 
 type field struct {
 	*layout
 	typ    types.Type
 	name   string
+	id     string // tells it from the other fields that a conversion of the struct could not make it
 	offset int64
 	first  int // among the scalars
 }
@@ -47,13 +60,19 @@ type field struct {
 // of returns the field's part of a value that is not large.
 func (f field) of(v value) value { return v[f.first : f.first+len(f.scalars)] }
 
-type layouts map[types.Type]*layout
+// alwaysUsed is the id of the bindings of closures, and of the fields of package gpu.
+const alwaysUsed = ""
+
+type layouts struct {
+	known map[types.Type]*layout
+	slots []scalar // of an interface
+}
 
 func (ls layouts) of(t types.Type) *layout {
-	l := ls[t]
+	l := ls.known[t]
 	if l == nil {
 		l = ls.compute(t)
-		ls[t] = l
+		ls.known[t] = l
 	}
 	return l
 }
@@ -73,40 +92,80 @@ func (ls layouts) compute(t types.Type) *layout {
 			return &layout{align: 1}
 		}
 	}
-	l := &layout{size: sizes.Sizeof(t), align: sizes.Alignof(t)}
-	switch t := t.Underlying().(type) {
+	var l *layout
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		l = ls.array(u)
+	case *types.Struct:
+		l = ls.structure(u)
+	default:
+		return ls.simple(u)
+	}
+	if l.large {
+		l.scalars, l.interfaces = []scalar{{typ: ir.Ptr}}, min(l.interfaces, 1)
+	}
+	return l
+}
+
+func (ls layouts) simple(t types.Type) *layout {
+	l := &layout{size: sizes.Sizeof(t), align: sizes.Alignof(t), parts: 1}
+	switch u := t.(type) {
 	case *types.Basic:
-		l.scalars, l.plain = basicScalars(t, l.size), t.Info()&(types.IsBoolean|types.IsNumeric) != 0
-	case *types.Pointer, *types.Signature:
+		l.scalars, l.plain = basicScalars(u, l.size), u.Info()&(types.IsBoolean|types.IsNumeric) != 0
+	case *types.Pointer:
+		l.scalars, t = []scalar{{typ: ir.Ptr}}, types.NewPointer(essence(u.Elem()))
+	case *types.Signature:
 		l.scalars = []scalar{{typ: ir.Ptr}}
 	case *types.Slice:
 		l.scalars = []scalar{{typ: ir.Ptr}, {offset: 8, typ: ir.I64}, {offset: 16, typ: ir.I64}}
-	case *types.Array:
-		elem := ls.of(t.Elem())
-		l.plain = elem.plain
-		for i := int64(0); i < t.Len() && len(elem.scalars) > 0 && !l.large; i++ {
-			l.include(elem, i*elem.size)
-		}
-	case *types.Struct:
-		vars := make([]*types.Var, t.NumFields())
-		for i := range vars {
-			vars[i] = t.Field(i)
-		}
-		l.plain = true
-		for i, offset := range sizes.Offsetsof(vars) {
-			part := ls.of(vars[i].Type())
-			l.fields = append(l.fields, field{part, vars[i].Type(), vars[i].Name(), offset, len(l.scalars)})
-			l.plain = l.plain && part.plain
-			l.include(part, offset)
-		}
+	case *types.Interface:
+		l.scalars, t = []scalar{tagPart: {typ: ir.I64}, boxPart: {offset: 8, typ: ir.Ptr}}, anyType
+	default:
+		l.scalars = []scalar{{typ: ir.I64}}
 	}
-	if l.large {
-		l.scalars = []scalar{{typ: ir.Ptr}}
-	} else if _, isArray := t.Underlying().(*types.Array); !l.plain && !isArray && l.fields == nil {
-		for i := range l.scalars {
-			l.scalars[i].of = t.Underlying()
-		}
+	for i := 0; i < len(l.scalars) && !l.plain; i++ {
+		l.scalars[i].of = t
 	}
+	if l.grain, l.weight = l.align, len(l.scalars); t == anyType {
+		l.scalars, l.interfaces, l.weight = append(l.scalars, ls.slots...), 1, interfaceWeight
+	}
+	return l
+}
+
+// tooLarge is the size of all that is larger than any memory. It leaves room to add and to round.
+const tooLarge = math.MaxInt64 / 4
+
+func (ls layouts) array(t *types.Array) *layout {
+	elem := ls.of(t.Elem())
+	l := &layout{size: tooLarge, align: elem.align, plain: elem.plain, grain: elem.grain, parts: elem.parts}
+	if elem.size == 0 || t.Len() < tooLarge/elem.size {
+		l.size = t.Len() * elem.size
+	}
+	for i := int64(0); i < t.Len() && len(elem.scalars) > 0 && !l.large; i++ {
+		l.include(elem, i*elem.size)
+	}
+	return l
+}
+
+// structure places the fields itself, since go/types takes time exponential in the depth of structs.
+func (ls layouts) structure(t *types.Struct) *layout {
+	l := &layout{align: 1, grain: 8, plain: true}
+	roundUp := func(align int64) { l.size = (l.size + align - 1) &^ (align - 1) }
+	for v := range t.Fields() {
+		part, id := ls.of(v.Type()), v.Id()
+		if v.Pkg() != nil && v.Pkg().Path() == stdlib.GPU {
+			id = alwaysUsed
+		}
+		roundUp(part.align)
+		l.fields = append(l.fields, field{part, v.Type(), v.Name(), id, l.size, len(l.scalars)})
+		l.include(part, l.size)
+		l.size, l.align, l.grain = min(l.size+part.size, tooLarge), max(l.align, part.align), min(l.grain, part.grain)
+		l.plain, l.parts = l.plain && part.plain, min(l.parts+part.parts, maxInlineParts+1)
+	}
+	if l.size > 0 && l.fields[len(l.fields)-1].size == 0 {
+		l.size++ // so that the last field's address lies inside
+	}
+	roundUp(l.align)
 	return l
 }
 
@@ -115,7 +174,8 @@ func (l *layout) include(part *layout, offset int64) {
 		s.offset += offset
 		l.scalars = append(l.scalars, s)
 	}
-	l.large = l.large || part.large || len(l.scalars) > maxScalars
+	l.interfaces, l.weight = l.interfaces+part.interfaces, min(l.weight+part.weight, maxScalars+1)
+	l.large = l.large || part.large || l.weight > maxScalars
 }
 
 func basicScalars(t *types.Basic, size int64) []scalar {

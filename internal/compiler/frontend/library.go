@@ -18,15 +18,17 @@ import (
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/internal/devlib/devmath"
 	"github.com/gpurepl/gpurepl/internal/devlib/fpu"
+	"github.com/gpurepl/gpurepl/internal/devlib/standard"
 	"github.com/gpurepl/gpurepl/internal/devlib/support"
 	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 const (
-	fpuPath     = stdlib.Module + "/internal/devlib/fpu"
-	devmathPath = stdlib.Module + "/internal/devlib/devmath"
-	supportPath = stdlib.Module + "/internal/devlib/support"
+	fpuPath      = stdlib.Module + "/internal/devlib/fpu"
+	devmathPath  = stdlib.Module + "/internal/devlib/devmath"
+	supportPath  = stdlib.Module + "/internal/devlib/support"
+	standardPath = stdlib.Module + "/internal/devlib/standard"
 )
 
 // libraryFor maps a compiled package to the one whose source stands for it in kernels.
@@ -49,6 +51,7 @@ var library = &deviceLibrary{
 	indexes: map[string]func() sourceIndex{
 		fpuPath:          indexOnce(func() fs.FS { return fpu.Source }),
 		devmathPath:      indexOnce(func() fs.FS { return devmath.Source }),
+		standardPath:     indexOnce(func() fs.FS { return standard.Source }),
 		supportPath:      indexOnce(func() fs.FS { return support.Source }),
 		stdlib.Libdevice: indexOnce(func() fs.FS { return stdlib.Source(stdlib.Libdevice) }),
 	},
@@ -84,7 +87,7 @@ func (l *deviceLibrary) hasDirective(pkg, name, kind string) bool {
 
 // declaration returns a compiled function that kernels can call, or nil.
 func (l *deviceLibrary) declaration(pkg, name string) *ssa.Function {
-	if libraryFor[pkg] == "" && pkg != stdlib.GPU {
+	if libraryFor[pkg] == "" && standInPrefix[pkg] == "" && pkg != stdlib.GPU {
 		return nil
 	}
 	l.mu.Lock()

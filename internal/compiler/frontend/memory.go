@@ -22,9 +22,29 @@ func (e emitter) local(name string, size, align int64) *ir.Value {
 	return e.Address(&ir.Var{Name: name, Space: ir.Local, Size: size, Align: align})
 }
 
+// place is local for a value with some layout.
+func (e emitter) place(name string, l *layout) *ir.Value {
+	if l.size > maxLocalBytes {
+		return e.local(name, l.size, l.align)
+	}
+	return e.local(name, l.size+e.planeBytes(l), l.align)
+}
+
+// variable is place for what the program can point to. A new instance of it begins here.
+func (e emitter) variable(name string, l *layout) *ir.Value {
+	p := e.place(name, l)
+	e.Emit(ir.Renew, ir.Void, p)
+	return p
+}
+
+// temporary is place for a value of the compiler's own.
 func (e emitter) temporary(t types.Type) *ir.Value {
 	l := e.layouts.of(t)
-	return e.local("a copy of a "+typeName(t), l.size, l.align)
+	p := e.place("a copy of a "+typeName(t), l)
+	if !l.plain {
+		e.EmitAux(ir.Renew, ir.Void, 0, isCopy, p)
+	}
+	return p
 }
 
 // fieldAddr marks the way into a struct that may be on the host and cannot travel whole.
@@ -53,8 +73,11 @@ func (e emitter) view(p *ir.Value, t types.Type) value {
 	}
 	v := make(value, len(l.scalars))
 	for i, s := range l.scalars {
-		v[i] = e.loadScalar(p, s)
+		if s.slot == 0 {
+			v[i] = e.loadScalar(p, s)
+		}
 	}
+	e.loadSlots(v, p, l)
 	return v
 }
 
@@ -76,7 +99,9 @@ func (e emitter) load(p *ir.Value, t types.Type) value {
 func (e emitter) store(p *ir.Value, t types.Type, v value) {
 	l := e.layouts.of(t)
 	if l.large {
-		e.eachPart(t, []*ir.Value{p, v[0]}, func(t types.Type, at []*ir.Value) { e.store(at[0], t, e.view(at[1], t)) })
+		site{emitter: e}.partByPart("copy", t, value{p, v[0]}, func(s site, t types.Type, at value) {
+			s.store(at[0], t, s.view(at[1], t))
+		})
 		return
 	}
 	for i, s := range l.scalars {
@@ -86,7 +111,7 @@ func (e emitter) store(p *ir.Value, t types.Type, v value) {
 
 func (e emitter) storeZero(p *ir.Value, t types.Type) {
 	if e.layouts.of(t).large {
-		e.eachPart(t, []*ir.Value{p}, func(t types.Type, at []*ir.Value) { e.storeZero(at[0], t) })
+		site{emitter: e}.partByPart("clear", t, value{p}, func(s site, t types.Type, at value) { s.storeZero(at[0], t) })
 		return
 	}
 	e.store(p, t, e.zero(t))
@@ -108,6 +133,25 @@ func (e emitter) zeros(scalars []scalar) value {
 		v[i] = e.Const(s.typ, 0)
 	}
 	return v
+}
+
+// maxInlineParts is the most parts of a struct that are visited in line. Structs in structs can double
+// their number at each level.
+const maxInlineParts = 256
+
+// partByPart is eachPart for the first one or two arguments, and passes any others along.
+// For a struct of very many parts it calls a function, one for each job.
+func (s site) partByPart(job string, t types.Type, args value, visit func(s site, t types.Type, at value)) {
+	body := func(s site, args value) value {
+		n := min(len(args), 2)
+		s.eachPart(t, args[:n], func(t types.Type, at value) { visit(s, t, append(at, args[n:]...)) })
+		return nil
+	}
+	if l := s.layouts.of(t); l.fields != nil && l.parts > maxInlineParts {
+		s.helper(job, t, args, body)
+	} else {
+		body(s, args)
+	}
 }
 
 // eachPart visits the elements or the named fields of some arrays or structs of one type, in step.

@@ -24,7 +24,6 @@ type object struct {
 	pointer  *object // the pointer that leads here, if that may be nil
 	variable bool    // it is an outer variable or a part of one, and cannot be assigned
 	captured bool    // it is a pointer to a captured variable
-	depth    int     // in pointers
 
 	parts  map[int64]*object
 	target *object // what it points to
@@ -32,11 +31,8 @@ type object struct {
 
 func (o *object) String() string { return o.place.Name }
 
-// maxOuterDepth bounds how many pointers a kernel follows on the host.
-const maxOuterDepth = 24
-
-func (p *program) newObject(place *kernel.Place, variable bool, depth int) *object {
-	return &object{place: place, layout: p.layouts.of(place.Type), variable: variable, depth: depth, parts: map[int64]*object{}}
+func (p *program) newObject(place *kernel.Place, variable bool) *object {
+	return &object{place: place, layout: p.layouts.of(place.Type), variable: variable, parts: map[int64]*object{}}
 }
 
 func (e emitter) outer(o *object) *ir.Value { return e.Leaf(ir.Outer, ir.Ptr, 0, o) }
@@ -55,10 +51,10 @@ func (e emitter) global(g *ssa.Global) *ir.Value {
 		return e.Address(table)
 	}
 	if e.globals[g] == nil {
-		if call := e.request.Call; call != nil && call.Host.Global(g) == nil {
+		if call := e.request.Call; call != nil && e.layouts.of(elemOf(g.Type())).size > 0 && call.Host.Global(g) == nil {
 			refuse(e.Pos, "the kernel cannot use the variable %s, which has no value here: pass it as an argument", g.Name())
 		}
-		e.globals[g] = e.newObject(&kernel.Place{Kind: kernel.Global, Var: g, Type: elemOf(g.Type()), Name: g.Name()}, true, 0)
+		e.globals[g] = e.newObject(&kernel.Place{Kind: kernel.Global, Var: g, Type: elemOf(g.Type()), Name: g.Name()}, true)
 	}
 	return e.outer(e.globals[g])
 }
@@ -70,7 +66,7 @@ func (p *program) part(o *object, offset int64) (*object, int64) {
 		return nil, 0
 	}
 	place := &kernel.Place{Kind: kernel.Field, Parent: o.place}
-	start := int64(-1)
+	start, within := int64(-1), (*field)(nil)
 	if array, ok := o.place.Type.Underlying().(*types.Array); ok && offset < o.layout.size {
 		size := p.layouts.of(array.Elem()).size
 		start = offset - offset%size
@@ -80,6 +76,7 @@ func (p *program) part(o *object, offset int64) (*object, int64) {
 		if f.offset <= offset && offset < f.offset+f.size {
 			start = f.offset
 			place.Index, place.Type, place.Name = int(start), f.typ, o.String()+"."+f.name
+			within = &o.layout.fields[i]
 			if o.closure != nil {
 				place.Kind, place.Index, place.Name = kernel.Binding, i, f.name
 			}
@@ -89,7 +86,8 @@ func (p *program) part(o *object, offset int64) (*object, int64) {
 		return nil, 0
 	}
 	if o.parts[start] == nil {
-		o.parts[start] = p.newObject(place, o.variable, o.depth)
+		o.parts[start] = p.newObject(place, o.variable)
+		p.fieldAt[place] = within
 		o.parts[start].captured = o.closure != nil && o.closure.Parent() != nil
 	}
 	return o.parts[start], offset - start
@@ -140,21 +138,15 @@ func (e emitter) loadOuter(p *ir.Value, s scalar) *ir.Value {
 		return e.Int64(e.number(o.closure))
 	case o.array != nil:
 		return e.sliceInput(o, kernel.Array, o.array, offset)
-	case o.depth > maxOuterDepth:
-		return cannot("%s is behind too many pointers: a kernel cannot follow a linked structure on the host", o)
 	}
 	switch t := o.place.Type.Underlying().(type) {
 	case *types.Slice:
-		if e.layouts.of(t.Elem()).plain {
-			return e.sliceInput(o, kernel.Slice, t.Elem(), offset)
+		return e.sliceInput(o, kernel.Slice, t.Elem(), offset)
+	case *types.Interface:
+		if !e.readable(o) {
+			return cannot("the type in the interface %s is known only at a launch", o)
 		}
-		if isFunction(t.Elem()) {
-			if !e.readable(o) {
-				return cannot("the functions in %s are known only at a launch", o)
-			}
-			return e.functionSlice(o, t.Elem(), offset)
-		}
-		return cannot("%s", unfitSlice(o.String(), o.place.Type))
+		return e.outerInterface(o, offset > 0)
 	case *types.Pointer:
 		return e.follow(o, t.Elem())
 	case *types.Signature:
@@ -164,16 +156,10 @@ func (e emitter) loadOuter(p *ir.Value, s scalar) *ir.Value {
 		}
 		return v
 	}
-	return cannot("%s is a %s from the host, and kernels have constant strings only: pass a []byte", o, typeName(o.place.Type))
+	return cannot("%s is a %s from the host, %s", o, typeName(o.place.Type), constantStringsOnly)
 }
 
-func unfitSlice(name string, t types.Type) string {
-	if _, nested := elemOf(t).Underlying().(*types.Slice); nested {
-		return fmt.Sprintf("%s is a %s, and a slice of slices cannot go to the device: use one flat slice, indexed by row*width+col",
-			name, typeName(t))
-	}
-	return fmt.Sprintf("%s is a %s, but elements on the device are booleans, numbers, and arrays and structs of them", name, typeName(t))
-}
+const constantStringsOnly = "and kernels have constant strings only: pass a []byte"
 
 // follow returns the value of an outer pointer.
 func (e emitter) follow(o *object, elem types.Type) *ir.Value {
@@ -181,7 +167,7 @@ func (e emitter) follow(o *object, elem types.Type) *ir.Value {
 		return e.input(kernel.Input{Kind: kernel.Pointer, Place: o.place, Elem: elem}).leaf(e, 0)
 	}
 	if o.target == nil {
-		o.target = e.newObject(&kernel.Place{Kind: kernel.Deref, Parent: o.place, Type: elem, Name: o.String()}, o.captured, o.depth+1)
+		o.target = e.newObject(&kernel.Place{Kind: kernel.Deref, Parent: o.place, Type: elem, Name: o.String()}, o.captured)
 		if !o.captured {
 			o.target.pointer = o
 		} else if isFunction(elem) && e.readable(o) {
@@ -223,8 +209,10 @@ func (p *program) resolveOuter(f *ir.Func) (changed bool) {
 		}
 		o, offset := outerAt(v.Args[0])
 		e, w := p.emitter(b), (*ir.Value)(nil)
-		switch {
+		switch _, isBox := v.Aux.(boxOf); {
 		case o == nil:
+		case v.Op == ir.Project && isBox:
+			w = v.Args[0]
 		case v.Op == ir.Project:
 			w = e.project(v.Args[0], v.Int, v.Aux.(types.Type))
 		case v.Op == ir.Load:

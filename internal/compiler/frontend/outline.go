@@ -15,10 +15,28 @@ import (
 type startOver struct{}
 
 // outline decides that fn stays a call.
-func (p *program) outline(fn *ssa.Function, recursive bool) {
+func (p *program) outline(fn *ssa.Function) {
 	p.outlined[fn] = true
-	p.recursive = p.recursive || recursive
 	panic(startOver{})
+}
+
+// A helperKey names a function that the compiler writes itself.
+type helperKey struct {
+	job string
+	typ types.Type
+}
+
+// helper calls the function that does a job on a type, whose body it emits the first time.
+func (s site) helper(job string, t types.Type, args value, body func(site, value) value, results ...scalar) value {
+	key := helperKey{job, t}
+	if s.helpers[key] == nil {
+		e := s.newFunc(job + " " + typeName(t))
+		e.Pos, e.Results = s.Pos, parameters("result", results)
+		s.helpers[key], s.userFuncs = e.Func, append(s.userFuncs, e.Func)
+		params := each(args, func(a *ir.Value) *ir.Value { return e.AddParam(ir.Parameter{Name: "arg", Type: a.Type}) })
+		e.Emit(ir.Return, ir.Void, body(site{emitter: e}, params)...)
+	}
+	return s.emitCall(ir.Call, s.helpers[key], results, args)
 }
 
 // callOutlined passes the bindings, the arguments, and then memory for each large result.
@@ -41,7 +59,7 @@ func (s site) body() *ir.Func {
 	e := s.newFunc(displayName(s.fn))
 	e.Pos = s.Pos
 	s.bodies[s.fn] = e.Func
-	if !library.owns(s.fn) {
+	if s.outlined[s.fn] {
 		s.userFuncs = append(s.userFuncs, e.Func)
 	}
 	inner := site{emitter: e, fn: s.fn}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/internal/compiler/opt"
@@ -22,7 +23,8 @@ const (
 type decisions struct {
 	outlined  map[*ssa.Function]bool
 	changing  map[string]bool // the names of the large outer values that the kernel reads whole and also writes
-	recursive bool
+	appended  []types.Type    // the elements of the slices whose capacity matters
+	slotPlan  slotPlan
 	byAddress bool
 }
 
@@ -38,6 +40,8 @@ type program struct {
 	userFuncs   []*ir.Func // those of them that are neither the entry nor the library's
 	externs     []*ir.Func
 	bodies      map[*ssa.Function]*ir.Func
+	helpers     map[helperKey]*ir.Func
+	recursive   bool
 	inlined     map[*ssa.Function]int // values in all copies
 	definitions map[*ssa.Function]*ssa.Function
 
@@ -45,13 +49,18 @@ type program struct {
 	closures       map[*ir.Var]*ssa.Function
 	staticClosures map[*ssa.Function]*ir.Var
 
+	dynamicTypes   []types.Type // by their tags, less 1
+	tags           typeutil.Map
+	boxes          map[*ir.Var]types.Type
+	usesMethodSets bool
+
+	nestedData
 	globals      map[*ssa.Global]*object
 	guards       []kernel.Guard
 	guarded      map[*object]bool
 	captured     map[unsafe.Pointer]*object // the variables that hold functions, by address
 	viewed       map[*kernel.Place]bool     // large values that were read without a copy
-	mirrors      map[*object]*ir.Var
-	mirrored     map[*ir.Var]*object
+	fieldAt      map[*kernel.Place]*field   // of the places that are fields
 	inputs       []*input
 	inputFor     map[inputKey]*input
 	paramOffsets []int // of the entry's parameters
@@ -85,43 +94,55 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 			panic(r)
 		}
 	}()
-	p := &program{
-		decisions: d, request: request, asmParser: asm, layouts: layouts{},
-		bodies: map[*ssa.Function]*ir.Func{}, inlined: map[*ssa.Function]int{}, definitions: map[*ssa.Function]*ssa.Function{},
-		numbers: map[*ssa.Function]int64{}, closures: map[*ir.Var]*ssa.Function{}, staticClosures: map[*ssa.Function]*ir.Var{},
-		globals: map[*ssa.Global]*object{}, guarded: map[*object]bool{}, captured: map[unsafe.Pointer]*object{},
-		viewed:  map[*kernel.Place]bool{},
-		mirrors: map[*object]*ir.Var{}, mirrored: map[*ir.Var]*object{}, inputFor: map[inputKey]*input{},
-		faultNumbers: map[kernel.FaultSite]int{}, stringOffsets: map[string]int{},
-		strings:  &ir.Var{Name: "strings", Space: ir.Global, Align: 1},
-		sharedAt: map[*ssa.Call]*ir.Var{}, sharedVars: map[*ir.Var]kernel.SharedVar{},
-	}
-	name := displayName(request.Func)
+	p, name := newProgram(request, asm, d), displayName(request.Func)
 	p.translateEntry(name)
 	p.resolve()
+	p.emptyBoxes()
+	p.recursive = recurses(p.funcs[0], map[*ir.Func]bool{})
 
-	pointers := opt.AnalyzePointers(p.funcs)
+	pointers := p.analyzePointers()
 	p.markWrites(pointers)
 	p.checkLifetimes(pointers)
+	rooms := p.findRooms()
 	p.confineRefused(pointers)
 	for _, f := range p.funcs {
 		p.passValues(f)
 		p.usePointerFacts(f, pointers)
+		p.dropUnused(f)
 		opt.Fuse(f)
 		opt.Simplify(f)
 		p.refuseUsed(f)
 	}
-	p.passLaunchValues()
+	p.passInputs()
 	stackBytes := p.guardStack()
 	plan := p.plan(name)
-	for mirror := range p.mirrored {
-		mirror.Pinned = false
-	}
 	return &Translation{
-		Plan: plan, Funcs: p.funcs, ParamOffsets: p.paramOffsets,
-		Definitions: p.definitions, SharedVars: p.sharedVars,
+		Plan: plan, Funcs: p.funcs, ParamOffsets: p.paramOffsets, Rooms: rooms,
+		Definitions: p.definitions, UsesMethodSets: p.usesMethodSets, SharedVars: p.sharedVars,
 		Template: kernel.Code{Faults: p.faults, Prints: p.prints, Strings: string(p.strings.Data), StackBytes: stackBytes},
 	}
+}
+
+func newProgram(request Request, asm AsmParser, d *decisions) *program {
+	p := &program{
+		decisions: d, request: request, asmParser: asm,
+		layouts: layouts{map[types.Type]*layout{}, d.slotPlan.scalars()},
+
+		bodies: map[*ssa.Function]*ir.Func{}, helpers: map[helperKey]*ir.Func{},
+		inlined: map[*ssa.Function]int{}, definitions: map[*ssa.Function]*ssa.Function{},
+
+		numbers: map[*ssa.Function]int64{}, closures: map[*ir.Var]*ssa.Function{},
+		staticClosures: map[*ssa.Function]*ir.Var{}, boxes: map[*ir.Var]types.Type{},
+
+		globals: map[*ssa.Global]*object{}, guarded: map[*object]bool{}, captured: map[unsafe.Pointer]*object{},
+		viewed: map[*kernel.Place]bool{}, fieldAt: map[*kernel.Place]*field{}, inputFor: map[inputKey]*input{},
+
+		faultNumbers: map[kernel.FaultSite]int{}, stringOffsets: map[string]int{},
+		strings:  &ir.Var{Name: "strings", Space: ir.Global, Align: 1},
+		sharedAt: map[*ssa.Call]*ir.Var{}, sharedVars: map[*ir.Var]kernel.SharedVar{},
+	}
+	p.startNested()
+	return p
 }
 
 func (p *program) newFunc(name string) emitter {
@@ -156,7 +177,7 @@ func (p *program) translateEntry(name string) {
 			return s.call()
 		}
 		place := &kernel.Place{Kind: kernel.Launched, Type: fn.Signature, Name: name}
-		return s.callClosure(e.outer(p.closureObject(place, fn, 0)), fn)
+		return s.callClosure(e.outer(p.closureObject(place, fn)), fn)
 	}
 	var results value
 	switch p.request.Mode {
@@ -193,18 +214,14 @@ func paramsOf(fn *ssa.Function) (params []*types.Var) {
 // ignores them, so that its parameters are the function's.
 func (e emitter) argument(i int, param *types.Var) value {
 	t := param.Type()
-	o := e.newObject(&kernel.Place{Kind: kernel.Arg, Index: i, Type: t, Name: param.Name()}, false, 0)
-	switch u := t.Underlying().(type) {
-	case *types.Slice:
-		if !e.layouts.of(u.Elem()).plain {
-			refuse(e.Pos, "%s", unfitSlice("the parameter "+param.Name(), t))
-		}
+	o := e.newObject(&kernel.Place{Kind: kernel.Arg, Index: i, Type: t, Name: param.Name()}, false)
+	switch t.Underlying().(type) {
 	case *types.Basic:
 		if o.layout.plain && len(o.layout.scalars) == 1 {
 			return value{e.valueInput(o, o.layout.scalars[0])}
 		}
-	case *types.Map, *types.Chan, *types.Interface:
-		refuse(e.Pos, "the parameter %s is a %s, and kernels have no maps, channels or interfaces", param.Name(), typeName(t))
+	case *types.Map, *types.Chan:
+		refuse(e.Pos, "the parameter %s is a %s, and kernels have no maps or channels: pass a slice", param.Name(), typeName(t))
 	}
 	return e.view(e.outer(o), t)
 }
@@ -228,7 +245,9 @@ func (p *program) resolve() {
 		outer := p.resolveOuter(f)
 		return opt.Promote(f) || outer
 	}
-	steps := []func(*ir.Func) bool{promote, p.inlineKnownCalls, p.switchOnCalls, p.mirrorEscaped, p.failRemainingCalls, p.sendEscaped}
+	steps := []func(*ir.Func) bool{
+		promote, p.inlineKnownCalls, p.switchOnCalls, p.sendNested, p.endRemainingCalls, p.sendEscaped,
+	}
 	for step := 0; step < len(steps); {
 		changed := false
 		for _, f := range p.funcs {

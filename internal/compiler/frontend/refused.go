@@ -5,7 +5,6 @@ import (
 	"go/types"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
-	"github.com/gpurepl/gpurepl/internal/compiler/opt"
 )
 
 // A host value that cannot travel, such as a string, is an ir.Refused. That is an error only if the
@@ -13,9 +12,9 @@ import (
 
 // A refusedFlow follows refused values through phis, memory and arguments.
 type refusedFlow struct {
-	pointers *opt.Pointers
-	reasons  map[*ir.Value]ir.Text      // of each value that may be refused, and each store of one
-	stores   map[opt.Object][]*ir.Value // one of those stores for each type
+	pointers *pointsTo
+	reasons  map[*ir.Value]ir.Text  // of each value that may be refused, and each store of one
+	stores   map[target][]*ir.Value // one of those stores for each type
 	changed  bool
 }
 
@@ -26,8 +25,8 @@ func (r *refusedFlow) pass(from, to *ir.Value) {
 }
 
 // storeFor returns a store of a refused value that an access to target may meet, or nil.
-func (r *refusedFlow) storeFor(access *ir.Value, target opt.Object) *ir.Value {
-	for _, store := range r.stores[target] {
+func (r *refusedFlow) storeFor(access *ir.Value, in target) *ir.Value {
+	for _, store := range r.stores[in] {
 		if types.IdenticalIgnoreTags(store.Aux.(types.Type), access.Aux.(types.Type)) {
 			return store
 		}
@@ -50,14 +49,18 @@ func (r *refusedFlow) visit(v *ir.Value) {
 		}
 	case v.Op == ir.Store && v.Aux != nil && r.reasons[v.Args[1]] != "":
 		r.pass(v.Args[1], v)
-		for _, target := range r.pointers.Targets(v.Args[0]) {
+		for _, target := range r.pointers.targets(v.Args[0]) {
 			if r.storeFor(v, target) == nil {
 				r.stores[target] = append(r.stores[target], v)
 			}
 		}
 	case v.Op == ir.Load && v.Aux != nil:
-		for _, target := range r.pointers.Targets(v.Args[0]) {
+		for _, target := range r.pointers.targets(v.Args[0]) {
 			r.pass(r.storeFor(v, target), v)
+			if is(v.Aux.(types.Type), types.IsString) && r.pointers.holdsLinks(target) {
+				r.reasons[v] = ir.Text(describe(target) + " has a string from the host, " + constantStringsOnly)
+				r.changed = true
+			}
 		}
 	}
 }
@@ -81,8 +84,8 @@ func (r *refusedFlow) cut(b *ir.Builder, v *ir.Value) *ir.Value {
 }
 
 // confineRefused leaves refused values only where they are used.
-func (p *program) confineRefused(pointers *opt.Pointers) {
-	r := refusedFlow{pointers: pointers, reasons: map[*ir.Value]ir.Text{}, stores: map[opt.Object][]*ir.Value{}}
+func (p *program) confineRefused(pointers *pointsTo) {
+	r := refusedFlow{pointers: pointers, reasons: map[*ir.Value]ir.Text{}, stores: map[target][]*ir.Value{}}
 	for r.changed = true; r.changed; {
 		r.changed = false
 		for _, f := range p.funcs {

@@ -84,21 +84,6 @@ func (f *frame) slice(v *ssa.Slice) value {
 	return value{f.element(s[0], low, elemOf(v.Type())), f.Binary(ir.Sub, length, low), f.Binary(ir.Sub, capacity, low)}
 }
 
-// makeSlice serves the sizes that became constant through inlining; go/ssa has handled the others.
-func (f *frame) makeSlice(v *ssa.MakeSlice) value {
-	length, capacity := f.index(v.Len), f.index(v.Cap)
-	if capacity.Op != ir.Const || capacity.Int < 0 {
-		refuse(f.Pos, "make in a kernel needs a constant size: make the largest that it can be, and reslice")
-	}
-	f.checkBounds(kernel.SliceCap, length, capacity.Value)
-	array := types.NewArray(elemOf(v.Type()), capacity.Int)
-	l := f.layouts.of(array)
-	p := f.local("the "+typeName(v.Type()), l.size, l.align)
-	f.Emit(ir.Renew, ir.Void, p)
-	f.storeZero(p, array)
-	return value{p, length.Value, capacity.Value}
-}
-
 var position = scalar{typ: ir.I64}
 
 // startRange returns a string and the address of the position in it.
@@ -167,7 +152,7 @@ func (f *frame) builtin(call *ssa.Call, name string) value {
 	case "ssa:deferstack":
 		return f.zero(call.Type())
 	case "append":
-		refuse(f.Pos, "kernels cannot use append: use an array of a constant size, and reslice it")
+		return f.append(args[0], args[1])
 	case "print", "println":
 		refuse(f.Pos, "kernels cannot use the built-in %s: use fmt.Println", name)
 	case "delete":
@@ -196,6 +181,7 @@ func (f *frame) measure(v ssa.Value, capacity bool) *ir.Value {
 		refuse(f.Pos, noChannels)
 	}
 	if capacity {
+		f.needCapacity(t)
 		return f.value(v)[2]
 	}
 	return f.value(v)[1]

@@ -1,7 +1,6 @@
 package frontend
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
@@ -18,36 +17,40 @@ const (
 	frameSlack   = 4 << 10 // for saved and spilled registers
 )
 
-// A launchValue is a leaf that only the entry can make.
-type launchValue struct {
-	op  ir.Op
-	typ ir.Type
-	n   int64
-	aux fmt.Stringer
-}
-
-// passLaunchValues hands the inputs and mirrors that outlined functions use down every call.
-func (p *program) passLaunchValues() {
-	var needed []launchValue
+// passInputs hands the inputs that outlined functions use down every call.
+func (p *program) passInputs() {
+	var needed []int64
 	for _, f := range p.userFuncs {
 		for _, v := range f.Leaves() {
-			key := launchValue{v.Op, v.Type, v.Int, v.Aux}
-			if (v.Op == ir.Input || v.Op == ir.Addr && v.Var().Pinned) && !slices.Contains(needed, key) {
-				needed = append(needed, key)
+			if v.Op == ir.Input && !slices.Contains(needed, v.Int) {
+				needed = append(needed, v.Int)
 			}
 		}
 	}
-	for _, key := range needed {
-		leaf := func(f *ir.Func) *ir.Value { return f.Leaf(key.op, key.typ, key.n, key.aux) }
-		param := ir.Parameter{Name: "outer", Type: key.typ}
-		if key.op == ir.Input {
-			param = p.inputOf(key.n).params()[key.n%2]
-		}
+	for _, n := range needed {
+		param := p.inputOf(n).params()[n%inputParts]
+		leaf := func(f *ir.Func) *ir.Value { return f.Leaf(ir.Input, param.Type, n, nil) }
 		for _, f := range p.userFuncs {
 			leaf(f).Replace(f.AddParam(param))
 		}
 		p.extendCalls(func(b *ir.Builder) *ir.Value { return leaf(b.Func) })
 	}
+}
+
+// recurses reports whether a function can be reached again from f while it runs.
+// running is true for those that are being searched, and false for those that have been.
+func recurses(f *ir.Func, running map[*ir.Func]bool) bool {
+	if is, seen := running[f]; seen {
+		return is
+	}
+	running[f] = true
+	for v := range f.All() {
+		if v.Op == ir.Call && recurses(v.Aux.(*ir.Func), running) {
+			return true
+		}
+	}
+	running[f] = false
+	return false
 }
 
 // extendCalls gives every call of one of the user's functions another argument.

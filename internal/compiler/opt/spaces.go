@@ -3,7 +3,7 @@ package opt
 import "github.com/gpurepl/gpurepl/internal/compiler/ir"
 
 // Spaces infers the memory that each pointer is in, by ID. A pointer that may be in several,
-// or that has been through memory or a call, is Generic.
+// or that the kernel has passed through memory or a call, is Generic.
 func Spaces(f *ir.Func) []ir.Space {
 	spaces := make([]ir.Space, f.NumValues())
 	known := make([]bool, f.NumValues())
@@ -26,7 +26,9 @@ func Spaces(f *ir.Func) []ir.Space {
 			}
 			if v.Op == ir.Load || v.Op == ir.Result {
 				changed = changed || !known[v.ID]
-				known[v.ID] = true
+				if known[v.ID] = true; fromHost(v) {
+					spaces[v.ID] = ir.Global
+				}
 				continue
 			}
 			for _, a := range v.Args {
@@ -41,4 +43,13 @@ func Spaces(f *ir.Func) []ir.Space {
 		}
 	}
 	return spaces
+}
+
+// fromHost reports whether a pointer is loaded from memory that the kernel never writes.
+// Only the host can have put it there, and the host knows global memory alone.
+func fromHost(v *ir.Value) bool {
+	if v.Op == ir.Result {
+		v = v.Args[0]
+	}
+	return v.Flags&(ir.Unwritten|ir.ReadOnly) != 0
 }

@@ -41,22 +41,28 @@ func noGo(out []int) {
 	go noMap(out) // cannot start goroutines
 }
 
-func noDefer(out []int) {
-	defer func() { out[0] = 1 }() // cannot use defer
+func noDeferInLoop(out []int) {
+	for i := range out {
+		defer func() { out[i] = 1 }() // cannot use defer in a loop
+	}
 }
 
-func noAssertion(out []int) {
-	var x any = out[0]
-	out[1] = x.(int) // cannot use interfaces
+func noDeferInRangeOverFunc(out []int) {
+	for v := range slices.Values(out) {
+		defer func() { out[0] = v }() // cannot use defer in a loop
+	}
 }
 
-func noMethodOfInterface(out []int) {
-	var s fmt.Stringer
-	out[0] = len(s.String()) // cannot use interfaces
+func noRecover(out []int) {
+	defer func() { recover() }() // gpu.Try catches a fault
 }
 
-func noAppend(out []int) {
-	_ = append(out, 1) // cannot use append
+var failure error
+
+func noUnknownType(out []int) {
+	if _, ok := failure.(fmt.Stringer); ok { // known only at a launch
+		out[0] = 1
+	}
 }
 
 func noConcatenation(out []int) {
@@ -65,11 +71,15 @@ func noConcatenation(out []int) {
 }
 
 func noSprintf(out []int) {
-	panic(fmt.Sprintf("%d", out[0])) // cannot call fmt.Sprintf
+	out[0] = len(fmt.Sprintf("%d", out[0])) // except in panic(fmt.Sprintf(...))
 }
 
-func noPanicWithNumber(out []int) {
-	panic(out[0]) // only with a constant string
+func noPanicWithSlice(out []int) {
+	panic(out) // but no []int
+}
+
+func noErrorsAs(out []int) {
+	errors.As(nil, new(error)) // use errors.AsType
 }
 
 func noErrors() {
@@ -101,7 +111,7 @@ func noToHost(a *gpu.Array[int]) {
 }
 
 func noMake(out []int) {
-	out[0] = len(make([]int, out[1])) // needs a constant size
+	out[0] = len(make([]int, out[1])) // needs a size that follows from
 }
 
 func noHostString(out []int) {
@@ -117,7 +127,7 @@ var named [3]struct {
 func noCopiedHostString(out []int) {
 	copied := named
 	out[0] = copied[out[1]].value
-	out[1] = len(copied[out[2]].name) // named[0].name is a string from the host
+	out[1] = len(copied[out[2]].name) // a string from the host
 }
 
 func measure(s string, n int) int {
@@ -130,18 +140,40 @@ func measure(s string, n int) int {
 func noPassedHostString(out []int) { out[0] = measure(title, out[1]) }
 
 func noUnknownFunction(out []int) {
-	named[out[0]].run() // named[0].run is known only at a launch
+	named[out[0]].run() // is known only at a launch
 }
 
-func noSorting(out []int) {
-	slices.Sort(out) // cannot call slices.Sort
+func noCloning(out []int) {
+	slices.Sort(slices.Clone(out)) // slices.Clone, whose result needs a heap
 }
 
-func noNestedVariable(out []int) {
-	out[0] = grid[1][2] // use one flat slice
+func noChangedRow(out []int) {
+	grid[out[0]] = out // cannot change a []int in grid
 }
 
-func noNestedParameter(rows [][]float32) {} // rows is a [][]float32
+type link struct {
+	next  *link
+	names map[int]string
+	held  any
+}
+
+func noRelinking(n *link) {
+	for ; n.next != nil; n = n.next {
+	}
+	n.next = n // cannot change a pointer
+}
+
+func noChangedMap(all []link) {
+	all[0].names = all[1].names // cannot change a map[int]string
+}
+
+func noChangedInterface(all []link) {
+	all[0].held = 1 // cannot change a value of an interface type
+}
+
+func noSortedRows(rows [][]int) {
+	slices.Reverse(rows) // cannot change a []int in rows
+}
 
 func noResult() int { return 1 } // has results
 
@@ -155,7 +187,7 @@ func noAssignmentThroughSlice(i int) {
 }
 
 func noReslicing() {
-	holder.items = holder.items[1:] // cannot change holder.items
+	holder.items = holder.items[1:] // cannot change a []int in holder.items
 }
 
 func noKeptPointer(out []int) {
@@ -185,10 +217,95 @@ func chain(n int) *int {
 	return &x
 }
 
-func noChosenPointers(out []int, all [2]*struct{ items []int }) {
-	if all[out[0]] == all[out[1]] { // compare indices instead
-		out[2] = 1
+func noKeptAcrossGoto(out []int) {
+	var all [4]*int
+	i := 0
+	if out[0] == 1 {
+		goto count
 	}
+keep:
+	all[i] = new(i) // still referred to
+count:
+	if i++; i < 3 {
+		goto keep
+	}
+	out[0] = *all[out[1]]
+}
+
+func noKeptInPhiAcrossGoto(out []int) {
+	var last, before *int
+	i := 0
+	if out[0] == 1 {
+		goto count
+	}
+keep:
+	before, last = last, new(i) // still referred to
+count:
+	if i++; i < 3 {
+		goto keep
+	}
+	out[0] = *before + *last
+}
+
+func leave(n int, into **int) int {
+	x := n // x is still referred to
+	var deeper *int
+	if *into = &x; n > 0 {
+		leave(n-1, &deeper)
+		return *deeper
+	}
+	return 0
+}
+
+func noStoredThroughCaller(out []int) {
+	var p *int
+	out[0] = leave(out[1], &p)
+}
+
+func set(n int, into **int, p *int) {
+	if *into = p; n > 0 {
+		set(n-1, into, p)
+	}
+}
+
+func lend(n int, into **int) {
+	x := n // x is still referred to
+	if set(n, into, &x); n > 0 {
+		var own *int
+		lend(n-1, &own)
+		x += *own
+	}
+}
+
+func noStoredByAnother(out []int) { lend(out[0], new(*int)) }
+
+func noKeptInLoopVariable(out []int) {
+	for i, kept := 0, [2]*int{}; i < len(out); i++ {
+		x := i // x is still referred to
+		if kept[i&1] = &x; i > 0 {
+			out[i] = *kept[1-i&1]
+		}
+	}
+}
+
+func with(all [100]*int, i int, p *int) [100]*int { all[i] = p; return all }
+
+func first(all [100]*int) int { return *all[0] }
+
+func noKeptInLargeValue(out []int) {
+	var all [100]*int
+	for i := range out {
+		all = with(all, i, new(i)) // still referred to
+	}
+	out[0] = first(all)
+}
+
+func noLargeValueInInterface(out []int) {
+	var all [4]any
+	for i := range out {
+		all[i] = [100]int{i} // too large to outlive its iteration
+	}
+	out[0] = all[out[1]].([100]int)[0]
 }
 
 func noHugeLocal(out []int) {

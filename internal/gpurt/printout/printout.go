@@ -15,23 +15,43 @@ import (
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
 )
 
-// Write prints the calls in an output buffer in the order of their threads. The host boxes their operands.
-func Write(w io.Writer, data []byte, code *kernel.Code, host kernel.Host) {
-	type call struct {
-		key    uint64
-		site   *kernel.PrintSite
-		record []byte
-	}
-	var calls []call
+// A call is one record.
+type call struct {
+	key    uint64
+	site   *kernel.PrintSite
+	record []byte
+}
+
+// calls returns the records of an output buffer that are panics, or those that are not.
+func calls(data []byte, code *kernel.Code, panics bool) (list []call) {
 	for len(data) >= status.PrintHeader {
 		key, index := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
 		if index >= uint64(len(code.Prints)) || code.Prints[index].Size > len(data) {
 			break // status.EndOfOutput
 		}
 		site := &code.Prints[index]
-		calls = append(calls, call{key, site, data[:site.Size]})
+		if site.Panic == panics {
+			list = append(list, call{key, site, data[:site.Size]})
+		}
 		data = data[site.Size:]
 	}
+	return list
+}
+
+// Message returns a function that gives the message of a fault. It may run the program's String methods.
+func Message(fault status.Fault, data []byte, code *kernel.Code, host kernel.Host) func() string {
+	for _, c := range calls(data, code, true) {
+		if c.key == fault.Key {
+			record := slices.Clone(c.record)
+			return func() string { return string(format(nil, code, host, c.site, record)) }
+		}
+	}
+	return func() string { return code.Message(fault) }
+}
+
+// Write prints the calls in an output buffer in the order of their threads. The host boxes their operands.
+func Write(w io.Writer, data []byte, code *kernel.Code, host kernel.Host) {
+	calls := calls(data, code, false)
 	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Compare(a.key, b.key) })
 	var text []byte
 	for i, c := range calls {
@@ -52,12 +72,16 @@ func format(text []byte, code *kernel.Code, host kernel.Host, site *kernel.Print
 			s := code.Strings[span[0]:][:span[1]]
 			at = unsafe.Pointer(&s)
 		}
-		args[i] = host.Box(arg.Type, at)
+		if value.Kind(arg.Type) != types.UntypedNil {
+			args[i] = host.Box(arg.Type, at)
+		}
 	}
 	switch site.Func {
-	case "Printf":
+	case "Printf", "Sprintf":
 		return fmt.Appendf(text, args[0].(string), args[1:]...)
-	case "Println":
+	case "Errorf":
+		return append(text, fmt.Errorf(args[0].(string), args[1:]...).Error()...)
+	case "Println", "Sprintln":
 		return fmt.Appendln(text, args...)
 	}
 	return fmt.Append(text, args...)

@@ -82,26 +82,26 @@ func firstReference(t types.Type) types.Type {
 	return t
 }
 
-// HoldsFunc reports whether a function value can be reached from a value of type t.
-func HoldsFunc(t types.Type) bool { return holdsFunc(t, map[types.Type]bool{}) }
+// HoldsCode reports whether a function value or an interface can be reached from a value of type t.
+func HoldsCode(t types.Type) bool { return holdsCode(t, map[types.Type]bool{}) }
 
-func holdsFunc(t types.Type, seen map[types.Type]bool) bool {
+func holdsCode(t types.Type, seen map[types.Type]bool) bool {
 	if seen[t] || IsArray(t) {
 		return false
 	}
 	seen[t] = true
 	var parts []*types.Var
 	switch u := t.Underlying().(type) {
-	case *types.Signature:
+	case *types.Signature, *types.Interface:
 		return true
 	case interface{ Elem() types.Type }:
-		return holdsFunc(u.Elem(), seen)
+		return holdsCode(u.Elem(), seen)
 	case *types.Struct:
 		parts = slices.Collect(u.Fields())
 	case *types.Tuple:
 		parts = slices.Collect(u.Variables())
 	}
-	return slices.ContainsFunc(parts, func(v *types.Var) bool { return holdsFunc(v.Type(), seen) })
+	return slices.ContainsFunc(parts, func(v *types.Var) bool { return holdsCode(v.Type(), seen) })
 }
 
 // Kind returns the basic kind under t, or types.Invalid.

@@ -165,6 +165,9 @@ func (m *Map) structure(r reflect.Type) types.Type {
 	case reflect.Func:
 		return types.NewSignatureType(nil, nil, nil, nil, nil, false)
 	case reflect.Interface:
+		if r.NumMethod() > 0 { // such an interface has another first word
+			return types.Universe.Lookup("error").Type().Underlying()
+		}
 		return types.NewInterfaceType(nil, nil).Complete()
 	case reflect.Struct:
 		var fields []*types.Var

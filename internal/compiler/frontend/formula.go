@@ -1,0 +1,225 @@
+package frontend
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+)
+
+// A formula computes on the host the values that a number of the kernel can take in one launch.
+// It takes both sides of every choice, and runs the simple loops that the number depends on.
+// The kernel checks the number itself too, so a value that is missed is a fault and no more.
+type formula struct{ *term }
+
+// A term is a constant, an input, an operation, a choice among its arguments, or a variable of a loop.
+type term struct {
+	op    ir.Value // what Eval needs
+	input *input
+	args  []*term // of a loop's variable, its first value and its next
+	loop  *termLoop
+}
+
+type termLoop struct {
+	variables []*term
+	goesOn    *term // the test
+	negated   bool  // the loop goes on while the test fails
+}
+
+const (
+	maxTermValues = 64
+	maxIterations = 4096
+)
+
+type formulaMaker struct {
+	emitter
+	nest  *ir.Nest
+	terms map[*ir.Value]*term // nil for what a launch cannot compute
+	loops map[*ir.Loop]*termLoop
+}
+
+func (p *program) newFormulaMaker(f *ir.Func) *formulaMaker {
+	return &formulaMaker{emitter: p.emitter(f.At(nil)), nest: f.Loops(), loops: map[*ir.Loop]*termLoop{}}
+}
+
+// bound returns a term whose greatest value v does not pass, or nil.
+func (m *formulaMaker) bound(v *ir.Value) *term {
+	m.terms, m.loops = map[*ir.Value]*term{}, map[*ir.Loop]*termLoop{}
+	if t, ok := m.term(v); ok {
+		return t
+	}
+	if v.Op != ir.Min {
+		return nil
+	}
+	if t := m.bound(v.Args[0]); t != nil {
+		return t
+	}
+	return m.bound(v.Args[1])
+}
+
+func (m *formulaMaker) term(v *ir.Value) (t *term, ok bool) {
+	if t = m.terms[v]; t != nil {
+		return t, true // if it is not, the search that is under way will say so
+	}
+	t = &term{op: ir.Value{Op: v.Op, Type: v.Type, Int: v.Int}}
+	m.terms[v] = t
+	args := v.Args
+	switch loop := m.nest.Of(v.Block); {
+	case v.Type == ir.Ptr:
+		return nil, false
+	case v.Op == ir.Input, v.Op == ir.Load:
+		return t, m.fromInput(t, v)
+	case v.Op == ir.Phi && loop != nil && loop.Header == v.Block:
+		if len(args) != 2 || !m.inLoop(t, loop) {
+			return nil, false
+		}
+		if loop.Contains(v.Block.Preds[0]) {
+			args = []*ir.Value{args[1], args[0]}
+		}
+	case v.Op == ir.Select:
+		args = args[1:]
+	case v.Op != ir.Const && v.Op != ir.Phi && !evaluable(v):
+		return nil, false
+	}
+	for _, a := range args {
+		arg, ok := m.term(a)
+		if !ok {
+			return nil, false
+		}
+		t.args, t.op.Args = append(t.args, arg), append(t.op.Args, &arg.op)
+	}
+	return t, true
+}
+
+func evaluable(v *ir.Value) bool {
+	if !v.Op.IsPure() {
+		return false
+	}
+	_, ok := v.Eval(1, 1)
+	return ok || v.Op == ir.Rounded
+}
+
+func (m *formulaMaker) fromInput(t *term, v *ir.Value) bool {
+	if v.Op == ir.Load {
+		o, offset := outerAt(v.Args[0])
+		if o == nil || offset < 0 || offset >= o.layout.size {
+			return false
+		}
+		v = m.valueInput(o, scalar{offset: offset, typ: v.Type, width: v.Width()})
+	}
+	t.op.Op, t.op.Int, t.input = ir.Input, v.Int%inputParts, m.inputOf(v.Int)
+	t.input.measured = true
+	return true
+}
+
+// inLoop makes t a variable of a loop that tests at its head or at its end whether to go on.
+func (m *formulaMaker) inLoop(t *term, loop *ir.Loop) (ok bool) {
+	known := m.loops[loop] != nil
+	if !known {
+		m.loops[loop] = new(termLoop)
+	}
+	t.loop = m.loops[loop]
+	if t.loop.variables = append(t.loop.variables, t); known {
+		return true
+	}
+	for _, b := range append([]*ir.Block{loop.Header}, loop.Header.Preds...) {
+		if loop.Contains(b) && b.Last().Op == ir.Branch && loop.Contains(b.Succs[0]) != loop.Contains(b.Succs[1]) {
+			t.loop.negated = loop.Contains(b.Succs[1])
+			t.loop.goesOn, ok = m.term(b.Last().Args[0])
+			return ok
+		}
+	}
+	return false
+}
+
+// An evaluation has the values of terms, given those of the variables of the loops that are running.
+type evaluation struct {
+	params []byte
+	known  map[*term][]int64
+	bound  map[*term][]int64
+}
+
+func (f formula) values(params []byte) []int64 {
+	return evaluation{params, map[*term][]int64{}, nil}.values(f.term)
+}
+
+func (e evaluation) values(t *term) []int64 {
+	if values, ok := e.bound[t]; ok {
+		return values
+	}
+	if _, ok := e.known[t]; !ok {
+		e.known[t] = nil // a cycle with several entries ends here
+		e.known[t] = thinned(e.compute(t))
+	}
+	return e.known[t]
+}
+
+// thinned keeps the least and the greatest of many values.
+func thinned(values []int64) []int64 {
+	slices.Sort(values)
+	if values = slices.Compact(values); len(values) > maxTermValues {
+		return slices.Delete(values, maxTermValues/2, len(values)-maxTermValues/2)
+	}
+	return values
+}
+
+func (e evaluation) compute(t *term) (values []int64) {
+	switch op := t.op.Op; {
+	case op == ir.Const:
+		return []int64{t.op.Int}
+	case op == ir.Input:
+		return []int64{t.read(e.params)}
+	case t.loop != nil:
+		return e.iterate(t)
+	case op == ir.Phi, op == ir.Select, op == ir.Rounded:
+		for _, arg := range t.args {
+			values = append(values, e.values(arg)...)
+		}
+		return values
+	}
+	for _, x := range e.values(t.args[0]) {
+		for _, y := range e.values(t.args[len(t.args)-1]) {
+			if n, ok := t.op.Eval(x, y); ok {
+				values = append(values, n)
+			}
+		}
+	}
+	return values
+}
+
+// iterate returns all the values that a variable of a loop takes.
+func (e evaluation) iterate(t *term) (values []int64) {
+	next := func(from evaluation, arg int) evaluation {
+		bound := map[*term][]int64{}
+		for variable, values := range e.bound {
+			bound[variable] = values
+		}
+		for _, variable := range t.loop.variables {
+			bound[variable] = from.values(variable.args[arg])
+		}
+		return evaluation{e.params, map[*term][]int64{}, bound}
+	}
+	goesOn := func(truth int64) bool { return (truth != 0) != t.loop.negated }
+	round := next(e, 0)
+	for range maxIterations {
+		values = append(values, round.bound[t]...)
+		if !slices.ContainsFunc(round.values(t.loop.goesOn), goesOn) {
+			break
+		}
+		round = next(round, 1)
+	}
+	return values
+}
+
+// read returns the value of an input.
+func (t *term) read(params []byte) int64 {
+	param := t.input.params()[t.op.Int]
+	size := ir.StoredSize(param.Type, param.Width)
+	var word [8]byte
+	copy(word[:size], params[t.input.Offset+8*int(t.op.Int):])
+	n, unused := int64(binary.LittleEndian.Uint64(word[:])), 64-8*size
+	if param.Type == ir.I32 && param.Width != ir.U8 && param.Width != ir.U16 {
+		return n << unused >> unused
+	}
+	return n
+}
