@@ -148,7 +148,7 @@ only for a pass.`,
 		Example: "  gpurepl lab check map\n  gpurepl lab check --watch\n  gpurepl lab check --seed 271828",
 	}
 	seed := seedFlag(cmd)
-	watch := cmd.Flags().Bool("watch", false, "check again whenever kernel.go is saved")
+	watch := cmd.Flags().Bool("watch", false, "check again whenever the work is saved")
 	device := cmd.Flags().String("device", "", "where a pass is timed: `auto|sim|cuda[:N]`; sim is nowhere (default $GPUREPL_DEVICE, or else auto)")
 	return inWorkspace(cmd, func(w *lab.Workspace) (string, error) {
 		gpu, err := findGPU(*device)
@@ -197,7 +197,7 @@ func labSolution() *cobra.Command {
 func labPicture() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "picture [DIR]",
-		Short:   "Draw which thread read and wrote which cell",
+		Short:   "Draw what went wrong, and which thread touched which cell",
 		Example: "  gpurepl lab picture shared\n  gpurepl lab picture shared --case 2 --html accesses.html",
 	}
 	seed := seedFlag(cmd)

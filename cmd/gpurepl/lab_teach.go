@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gpurepl/gpurepl/internal/lab"
+	"github.com/gpurepl/gpurepl/internal/lab/handin"
 )
 
 func labNew() *cobra.Command {
@@ -69,6 +70,9 @@ NAME-student.zip. Neither has the solution, and the student's has no hidden case
 		seed := seed()
 		grader, student, err := l.Pack(cmd.Context(), *out, *binary, seed)
 		if err == nil {
+			for _, warning := range l.PackWarnings() {
+				fmt.Fprintln(os.Stderr, "warning:", warning)
+			}
 			fmt.Printf("%s  for Gradescope; it grades with seed %d\n%s  for students, who give it to gpurepl lab start\n", grader, seed, student)
 		}
 		return err
@@ -79,12 +83,13 @@ NAME-student.zip. Neither has the solution, and the student's has no hidden case
 func labGrade() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "grade LAB SUBMISSION|CLASS",
-		Short: "Grade one submission, or a directory of them",
+		Short: "Grade one submission, or a whole class",
 		Long: `Grade against all of a lab's cases, and write grades.csv and Gradescope's results.json. A submission
-is a Go file, or a directory that holds kernel.go. A class is a directory of submissions; their
-results go to submissions/NAME/results.json. A seed gives the same grades every time. The exit status
-is 0 if all were graded, whatever the grades.`,
-		Example: "  gpurepl lab grade week3 week3/solution.go\n  gpurepl lab grade reduce handed-in --seed 7 --out grades",
+is a Go file, or a directory or zip archive that holds kernel.go. A class is a directory or an archive
+of submissions, such as an export of Canvas, Moodle or GitHub Classroom; their results go to
+submissions/NAME/results.json. A seed gives the same grades every time. The exit status is 0 if all
+were graded, whatever the grades.`,
+		Example: "  gpurepl lab grade week3 week3/solution.go\n  gpurepl lab grade reduce submissions.zip --seed 7 --out grades",
 		Args:    arguments(2, 2),
 	}
 	seed := seedFlag(cmd)
@@ -99,18 +104,19 @@ is 0 if all were graded, whatever the grades.`,
 		if err != nil {
 			return err
 		}
-		submissions, class, err := lab.FindSubmissions(args[1], *single)
+		class, err := handin.Find(args[1], l.Name, *single)
 		if err != nil {
 			return err
 		}
+		defer class.Close()
 		if err := os.MkdirAll(*out, 0o777); err != nil { // before the work, not after it
 			return fmt.Errorf("--out: %w", err)
 		}
-		grades, err := l.GradeAll(cmd.Context(), submissions, seed(), *jobs, progressBar(len(submissions)))
+		grades, err := l.GradeAll(cmd.Context(), class.Submissions, seed(), *jobs, progressBar(len(class.Submissions)))
 		if err != nil {
 			return err
 		}
-		if err := lab.WriteGrades(*out, grades, class); err != nil {
+		if err := lab.WriteGrades(*out, grades, !class.Single); err != nil {
 			return err
 		}
 		fmt.Printf("%sthe results are in %s\n", lab.Summarize(grades), *out)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -26,21 +27,40 @@ type CheckOptions struct {
 	GPU  string // the device on which to time a pass, if any
 }
 
-func (w *Workspace) work() (judge.File, error) {
-	text, err := readFile(os.DirFS(w.Dir), workFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s is missing; gpurepl lab start writes the starter again", w.path(workFile))
+// work returns kernel.go and, if the format has them, the Go files beside it.
+func (w *Workspace) work() ([]judge.File, error) {
+	dir, names := os.DirFS(w.Dir), []string{workFile}
+	if w.Lab.Format >= strictFormat {
+		others, err := otherSources(dir, ".")
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", w.Dir, err)
+		}
+		names = append(names, others...)
 	}
-	return judge.File{Name: w.path(workFile), Text: text}, err
+	var files []judge.File
+	for i, name := range names {
+		text, err := readFile(dir, name)
+		switch {
+		case err == nil:
+			files = append(files, judge.File{Name: w.path(name), Text: text})
+		case i > 0: // if it was needed, the check says what is undefined
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%s is missing; gpurepl lab start writes the starter again", w.path(workFile))
+		default:
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
-func (w *Workspace) judge(ctx context.Context, seed uint64, pictures judge.Pictures) (judge.File, *judge.Verdict, error) {
+// judge runs all cases, and draws the one of that number, or as pictures says.
+func (w *Workspace) judge(ctx context.Context, seed uint64, pictures judge.Pictures, number int) ([]judge.File, *judge.Verdict, error) {
 	work, err := w.work()
 	if err != nil {
 		return work, nil, err
 	}
 	job := w.Lab.job(work, seed, checkFile, hiddenFile)
-	job.Pictures = pictures
+	job.Pictures, job.Case = pictures, number
 	verdict, err := judge.Run(ctx, job)
 	return work, verdict, err
 }
@@ -48,13 +68,16 @@ func (w *Workspace) judge(ctx context.Context, seed uint64, pictures judge.Pictu
 // Check judges the student's work, writes a report and records the progress.
 func (w *Workspace) Check(ctx context.Context, out io.Writer, options CheckOptions) (passed bool, err error) {
 	seed := options.Seed()
-	work, verdict, err := w.judge(ctx, seed, judge.FirstFailure)
+	work, verdict, err := w.judge(ctx, seed, judge.FirstFailure, 0)
 	if err != nil {
 		return false, err
 	}
 	passed = verdict.Problem() == nil
 	warning := w.Lab.updateProgress(func(p *progress) { p.Checks, p.Passed = p.Checks+1, p.Passed || passed })
 	text := fmt.Sprintf("%s: %s (seed %d)\n%s\n", w.Lab.Name, w.Lab.Title, seed, describe(verdict))
+	if len(work) > 1 && len(verdict.Files) > 0 {
+		text += "judged: " + strings.Join(verdict.Files, ", ") + "\n"
+	}
 	if passed {
 		if options.GPU != "" {
 			text += w.Lab.compareTimes(ctx, work, options.GPU) + "\n"
@@ -83,8 +106,8 @@ func (w *Workspace) whatNext() string {
 }
 
 // compareTimes times the lab's benchmark for a submission and for the reference solution.
-func (l *Lab) compareTimes(ctx context.Context, submission judge.File, device string) string {
-	measure := func(f judge.File) (*judge.Verdict, error) {
+func (l *Lab) compareTimes(ctx context.Context, submission []judge.File, device string) string {
+	measure := func(f []judge.File) (*judge.Verdict, error) {
 		job := l.job(f, 1, checkFile)
 		job.Task, job.Device = judge.Time, device
 		v, err := judge.Run(ctx, job)
@@ -104,7 +127,7 @@ func (l *Lab) compareTimes(ctx context.Context, submission judge.File, device st
 	if !l.has(solutionFile) {
 		return text
 	}
-	reference, err := measure(l.file(solutionFile))
+	reference, err := measure(l.version(solutionFile))
 	if err != nil {
 		return fmt.Sprintf("%s; the reference was not timed: %v", text, err)
 	}
@@ -113,15 +136,15 @@ func (l *Lab) compareTimes(ctx context.Context, submission judge.File, device st
 
 // Watch checks the work now and after each change, until ctx is done. It returns the last result.
 func (w *Workspace) Watch(ctx context.Context, out io.Writer, options CheckOptions) (passed bool, err error) {
-	var checked, previous []byte
+	var checked, previous []judge.File
 	for ticks := time.Tick(150 * time.Millisecond); ; {
 		// Editors save in several steps, so the text must be there and hold still for one tick.
 		work, err := w.work()
 		if err != nil && checked == nil {
 			return false, err
 		}
-		if err == nil && (checked == nil || bytes.Equal(work.Text, previous) && !bytes.Equal(work.Text, checked)) {
-			checked = work.Text
+		if err == nil && (checked == nil || reflect.DeepEqual(work, previous) && !reflect.DeepEqual(work, checked)) {
+			checked = work
 			result, err := w.Check(ctx, out, options)
 			if ctx.Err() != nil {
 				return false, nil
@@ -129,11 +152,11 @@ func (w *Workspace) Watch(ctx context.Context, out io.Writer, options CheckOptio
 				return false, err
 			}
 			passed = result
-			if _, err := fmt.Fprintf(out, "\n--- watching %s; Ctrl-C stops ---\n\n", work.Name); err != nil {
+			if _, err := fmt.Fprintf(out, "\n--- watching %s; Ctrl-C stops ---\n\n", work[0].Name); err != nil {
 				return false, err
 			}
 		}
-		previous = work.Text
+		previous = work
 		select {
 		case <-ctx.Done():
 			return passed, nil
@@ -142,10 +165,12 @@ func (w *Workspace) Watch(ctx context.Context, out io.Writer, options CheckOptio
 	}
 }
 
+const figuresInTerminal = 2
+
 // Picture runs the cases and draws one: that of the given number, from 1, or with 0 the first that fails.
 // It returns the drawing for a terminal, and writes the whole to htmlFile unless that is "".
 func (w *Workspace) Picture(ctx context.Context, seed uint64, number int, htmlFile string) (string, error) {
-	_, verdict, err := w.judge(ctx, seed, judge.AllPictures)
+	_, verdict, err := w.judge(ctx, seed, judge.OneCase, number)
 	if err != nil {
 		return "", err
 	}
@@ -156,7 +181,7 @@ func (w *Workspace) Picture(ctx context.Context, seed uint64, number int, htmlFi
 		}
 		shown = verdict.Cases[number-1]
 	}
-	page := picture.Page{Title: fmt.Sprintf("%s, %s (seed %d)", w.Lab.Name, shown.Name, seed), Output: shown.Output, Launches: shown.Launch}
+	page := picture.Page{Title: fmt.Sprintf("%s, %s (seed %d)", w.Lab.Name, shown.Name, seed), Output: shown.Output, Figures: shown.Figures, Launches: shown.Launch}
 	if shown.Problem != nil {
 		page.Problem = shown.Problem.Text
 	}
@@ -171,6 +196,9 @@ func (w *Workspace) Picture(ctx context.Context, seed uint64, number int, htmlFi
 		return "wrote " + htmlFile + "\n", os.WriteFile(htmlFile, html.Bytes(), 0o666)
 	}
 	text := page.Title + "\n"
+	for _, figure := range page.Figures[:min(len(page.Figures), figuresInTerminal)] {
+		text += "\n" + figure.Text()
+	}
 	for _, launch := range page.Launches {
 		text += "\n" + launch.Text()
 	}

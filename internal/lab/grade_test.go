@@ -4,13 +4,13 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/gpurepl/gpurepl/internal/lab/handin"
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
 	"github.com/gpurepl/gpurepl/internal/testkit/racetest"
@@ -45,10 +45,11 @@ func gradeClass(t testing.TB, l *Lab, class map[string]handedIn, size int) []*Gr
 	for name, s := range class {
 		must(t, createFile(filepath.Join(dir, name, workFile), []byte(s.source)))
 	}
-	submissions, _, err := FindSubmissions(dir, false)
+	found, err := handin.Find(dir, l.Name, false)
 	must(t, err)
+	defer found.Close()
 	progress := 0
-	grades, err := l.GradeAll(t.Context(), submissions, 7, runtime.GOMAXPROCS(0), func(done int) { progress = done })
+	grades, err := l.GradeAll(t.Context(), found.Submissions, 7, runtime.GOMAXPROCS(0), func(done int) { progress = done })
 	must(t, err)
 	if len(grades) != size || progress != size {
 		t.Fatalf("%d grades and progress %d, want %d", len(grades), progress, size)
@@ -100,7 +101,7 @@ func BenchmarkClass(b *testing.B) {
 func TestPartialCreditIsRepeatable(t *testing.T) {
 	t.Parallel()
 	l := builtIn("histogram")
-	racy := handedIn{edited(t, l, "gpu.AtomicAdd(&bins[t], hall[t])", "bins[t] += hall[t]"), race}
+	racy := handedIn{edited(t, l, "gpu.AtomicAdd(&bins[t], hall[t])", "bins[t] += hall[t]"), judge.Kind(report.DataRace)}
 	grades := gradeClass(t, l, map[string]handedIn{"submission-1": racy, "submission-2": racy}, 2)
 	if score, most := grades[0].Score(); score != 1 || most != 5 {
 		t.Errorf("%v of %v points, want the one of the case with a single block", score, most)
@@ -157,31 +158,6 @@ func TestChecksAreOutOfReach(t *testing.T) {
 	wantFailure(t, try(t, l, edited(t, l, "blockSize = 64", "blockSize = 1")), judge.NotCompiled, "const blockSize = 64")
 }
 
-func TestFindSubmissions(t *testing.T) {
-	dir := t.TempDir()
-	for name, text := range map[string]string{
-		"a.go": "file a", "a/work/kernel.go": "directory a", "a/other.go": "", "a/.gpurepl/kernel.go": "",
-		"b/renamed.go": "b", "b/._renamed.go": "", "c/1.go": "", "c/2.go": "", "d.txt": "", ".DS_Store": "",
-		"e.go": strings.Repeat(" ", maxFileBytes+1),
-	} {
-		must(t, createFile(filepath.Join(dir, name), []byte(text)))
-	}
-	want := map[string]string{"a.go": "file a", "a": "directory a", "b": "b", "c": "2 Go files", "d.txt": "no Go file", "e": "limit of 1 MiB"}
-	if os.Symlink(filepath.Join(dir, "a.go"), filepath.Join(dir, "f.go")) == nil {
-		want["f"] = "symbolic link"
-	}
-	list, class, err := FindSubmissions(dir, false)
-	if err != nil || !class || len(list) != len(want) {
-		t.Fatal(list, class, err)
-	}
-	for _, s := range list {
-		text, err := s.read()
-		if got := fmt.Sprint(string(text), err); want[s.Name] == "" || !strings.Contains(got, want[s.Name]) {
-			t.Errorf("%s: got %q, want %q", s.Name, got, want[s.Name])
-		}
-	}
-}
-
 func TestTextStaysText(t *testing.T) {
 	const name, output = `=SUM(1,2)+"x"`, "</script><b>\"\x1b[2J\n"
 	problem := &judge.Problem{Kind: judge.Fault, Text: " @cmd\nmore"}
@@ -191,7 +167,7 @@ func TestTextStaysText(t *testing.T) {
 
 	rows, err := csv.NewReader(strings.NewReader(readText(t, dir, "grades.csv"))).ReadAll()
 	must(t, err)
-	want := [][]string{{"submission", "score", "max_score", "reason", "details", "seed", "'-case"}, {"'" + name, "0", "1", "fault", "' @cmd", "0", "0"}}
+	want := [][]string{{"submission", "score", "max_score", "reason", "details", "seed", "'-case", "id", "late", "files", "notes"}, {"'" + name, "0", "1", "fault", "' @cmd", "0", "0", "", "", "", ""}}
 	if !reflect.DeepEqual(rows, want) {
 		t.Errorf("got %q, want %q", rows, want)
 	}

@@ -25,10 +25,10 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// edited returns a lab's solution with each old text, which must be there, replaced by the new one after it.
+// edited returns a lab's solution, without its indentation, with each old text, which must be there, replaced by the new one after it.
 func edited(t testing.TB, l *Lab, oldNew ...string) string {
 	t.Helper()
-	text := strings.ReplaceAll(string(l.files[solutionFile]), "\r\n", "\n")
+	text := strings.NewReplacer("\r", "", "\t", "").Replace(string(l.files[solutionFile]))
 	for pair := range slices.Chunk(oldNew, 2) {
 		if !strings.Contains(text, pair[0]) {
 			t.Fatalf("the solution of %s lacks %q", l.Name, pair[0])
@@ -38,10 +38,14 @@ func edited(t testing.TB, l *Lab, oldNew ...string) string {
 	return text
 }
 
-// try judges source text against the visible cases.
+func submission(source string) []judge.File {
+	return []judge.File{{Name: workFile, Text: []byte(source)}}
+}
+
+// try judges source text as lab check does.
 func try(t testing.TB, l *Lab, source string) *judge.Verdict {
 	t.Helper()
-	job := l.job(judge.File{Name: workFile, Text: []byte(source)}, 1, checkFile)
+	job := l.job(submission(source), 1, checkFile, hiddenFile)
 	job.Pictures = judge.FirstFailure
 	v, err := judge.Run(t.Context(), job)
 	must(t, err)

@@ -18,10 +18,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gpurepl/gpurepl/internal/lab/handin"
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
 )
 
@@ -45,11 +47,20 @@ var (
 	allFiles      = append(slices.Clip(graderFiles), solutionFile)
 )
 
-// format is the version of the layout of a lab, and of a workspace's record.
-const format = 1
+// The formats of a lab. The first is judged as it always was, so that its grades stay the same.
+const (
+	firstFormat  = 1
+	strictFormat = 2
+)
+
+// readsStrictFormat is part of a message, and so of every binary that can judge that format.
+const readsStrictFormat = "this gpurepl reads format 1 and format 2"
+
+// maxFiles bounds the Go files of a starter, and of a student's directory.
+const maxFiles = 32
 
 // maxFileBytes bounds each file of a lab, and a submission.
-const maxFileBytes = 1 << 20
+const maxFileBytes = handin.MaxFileBytes
 
 // A Lab is a lesson, a starter and the cases that judge a submission.
 type Lab struct {
@@ -61,6 +72,8 @@ type Lab struct {
 
 	builtIn bool
 	files   map[string][]byte
+	// starters names the files of the starter, kernel.go first.
+	starters []string
 }
 
 //go:embed all:_course
@@ -82,10 +95,9 @@ func Course() []*Lab {
 }
 
 func builtIn(name string) *Lab {
-	for _, l := range Course() {
-		if l.Name == name {
-			return l
-		}
+	labs := Course()
+	if i := slices.IndexFunc(labs, func(l *Lab) bool { return l.Name == name }); i >= 0 {
+		return labs[i]
 	}
 	return nil
 }
@@ -105,15 +117,15 @@ func Open(nameOrPath string) (*Lab, error) {
 	return l, nil
 }
 
-func openPath(path string) (*Lab, error) {
-	info, err := os.Stat(path)
+func openPath(at string) (*Lab, error) {
+	info, err := os.Stat(at)
 	if err != nil {
 		return nil, err
 	}
 	if info.IsDir() {
-		return read(os.DirFS(path))
+		return read(os.DirFS(at))
 	}
-	archive, err := zip.OpenReader(path)
+	archive, err := zip.OpenReader(at)
 	if err != nil {
 		return nil, fmt.Errorf("a lab is a directory or a zip archive: %w", err)
 	}
@@ -152,7 +164,38 @@ func read(dir fs.FS) (*Lab, error) {
 			}
 		}
 	}
-	return l, nil
+	return l, l.readStarters(dir)
+}
+
+func (l *Lab) readStarters(dir fs.FS) error {
+	l.starters = []string{starterFile}
+	if l.Format == firstFormat {
+		return nil
+	}
+	names, err := otherSources(dir, path.Dir(starterFile))
+	for _, name := range names {
+		if l.files[name], err = readFile(dir, name); err != nil {
+			break
+		}
+		l.starters = append(l.starters, name)
+	}
+	return err
+}
+
+// otherSources lists the Go files that lie beside the work file in a directory.
+func otherSources(root fs.FS, dir string) (names []string, err error) {
+	entries, err := fs.ReadDir(root, dir)
+	for _, e := range entries {
+		name := e.Name()
+		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || strings.HasSuffix(name, "_test.go")
+		if e.Type().IsRegular() && path.Ext(name) == ".go" && !strings.EqualFold(name, workFile) && !hidden {
+			names = append(names, path.Join(dir, name))
+		}
+	}
+	if len(names) >= maxFiles {
+		return nil, fmt.Errorf("there are %d Go files, and the limit is %d", len(names)+1, maxFiles)
+	}
+	return names, err
 }
 
 func (l *Lab) parseManifest() error {
@@ -164,8 +207,11 @@ func (l *Lab) parseManifest() error {
 		}
 		return err
 	}
-	if version.Format != format {
-		return fmt.Errorf(`"format" is %d, but this gpurepl reads only format %d`, version.Format, format)
+	if version.Format != firstFormat && version.Format != strictFormat {
+		return fmt.Errorf(`"format" is %d, but %s`, version.Format, readsStrictFormat)
+	}
+	if version.Format == strictFormat {
+		l.Imports = []string{"cmp", "errors", "fmt", "gpu", "math", "math/bits"}
 	}
 	strict := json.NewDecoder(bytes.NewReader(text))
 	strict.DisallowUnknownFields()
@@ -215,8 +261,11 @@ func (l *Lab) hints() []string {
 }
 
 // job returns the check of a submission against the cases in the given files.
-func (l *Lab) job(submission judge.File, seed uint64, checks ...string) judge.Job {
-	job := judge.Job{Submission: submission, Starter: l.file(starterFile), Imports: l.Imports, Limits: l.Limits, Seed: seed}
+func (l *Lab) job(submission []judge.File, seed uint64, checks ...string) judge.Job {
+	job := judge.Job{
+		Strict: l.Format >= strictFormat, Submission: submission, Starter: l.version(starterFile),
+		Imports: l.Imports, Limits: l.Limits, Seed: seed,
+	}
 	for _, name := range checks {
 		if l.has(name) {
 			job.Checks = append(job.Checks, l.file(name))
@@ -224,6 +273,18 @@ func (l *Lab) job(submission judge.File, seed uint64, checks ...string) judge.Jo
 	}
 	return job
 }
+
+// version returns the starter's files, with the given one in place of its kernel.go.
+func (l *Lab) version(work string) []judge.File {
+	files := []judge.File{l.file(work)}
+	for _, name := range l.starters[1:] {
+		files = append(files, l.file(name))
+	}
+	return files
+}
+
+// with returns a list of files, and the starter's further ones.
+func (l *Lab) with(names []string) []string { return slices.Concat(names, l.starters[1:]) }
 
 func (l *Lab) has(name string) bool { return l.files[name] != nil }
 

@@ -4,7 +4,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
-	"debug/elf"
+	"debug/buildinfo"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
+	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 // Gradescope unpacks the archive into /autograder/source and runs setup.sh once, and then
@@ -38,14 +40,14 @@ func (l *Lab) Pack(ctx context.Context, dir, binary string, seed uint64) (grader
 	if err != nil {
 		return "", "", err
 	}
-	if f, err := elf.NewFile(bytes.NewReader(program)); err != nil || f.Machine != elf.EM_X86_64 {
-		return "", "", fmt.Errorf("%s is not for linux/amd64, which Gradescope runs: name such a gpurepl with --binary", binary)
+	if err := l.checkGrader(program); err != nil {
+		return "", "", fmt.Errorf("%s %w: name a gpurepl for linux/amd64 with --binary", binary, err)
 	}
 	if _, err := l.verify(ctx, seed); err != nil {
 		return "", "", err
 	}
 	// The student's copy must work without hidden.go, and leave something to do.
-	v, err := judge.Run(ctx, l.job(l.file(starterFile), seed, checkFile))
+	v, err := judge.Run(ctx, l.job(l.version(starterFile), seed, checkFile))
 	if err != nil {
 		return "", "", err
 	}
@@ -62,6 +64,44 @@ func (l *Lab) Pack(ctx context.Context, dir, binary string, seed uint64) (grader
 		zipEntry{"gpurepl", 0o755, program}))
 }
 
+// checkGrader says why Gradescope could not grade the lab with a program, if it could not.
+func (l *Lab) checkGrader(program []byte) error {
+	info, err := buildinfo.Read(bytes.NewReader(program))
+	if err != nil || info.Path != stdlib.Module+"/cmd/gpurepl" {
+		return errors.New("is not gpurepl")
+	}
+	settings := map[string]string{}
+	for _, s := range info.Settings {
+		settings[s.Key] = s.Value
+	}
+	if system := settings["GOOS"] + "/" + settings["GOARCH"]; system != "linux/amd64" {
+		return fmt.Errorf("is for %s, not for linux/amd64, which Gradescope runs", system)
+	}
+	if l.Format == strictFormat && !bytes.Contains(program, []byte(readsStrictFormat)) {
+		return fmt.Errorf("is too old for a lab in format %d", l.Format)
+	}
+	return nil
+}
+
+// PackWarnings returns a line for each of the lab's limits that Gradescope's default container would reach first.
+func (l *Lab) PackWarnings() (warnings []string) {
+	const (
+		megabytes, seconds = 768, 600
+		parentMiB          = 64 // the process that starts the submission's
+		otherSeconds       = 5  // listing the cases, and writing the results
+		cure               = "lower the limit in lab.json, or raise Gradescope's in the assignment's autograder settings"
+	)
+	if (l.Limits.MemoryMiB+parentMiB)<<20 > megabytes*1e6 {
+		warnings = append(warnings, fmt.Sprintf("memoryMiB is %d, and Gradescope's default is %d MB for the whole grader: %s",
+			l.Limits.MemoryMiB, megabytes, cure))
+	}
+	if l.Limits.Seconds+otherSeconds > seconds {
+		warnings = append(warnings, fmt.Sprintf("seconds is %d, and Gradescope's default is %d minutes for the whole grader: %s",
+			l.Limits.Seconds, seconds/60, cure))
+	}
+	return warnings
+}
+
 type zipEntry struct {
 	name string
 	mode fs.FileMode
@@ -69,7 +109,7 @@ type zipEntry struct {
 }
 
 func (l *Lab) entries(prefix string, names []string) (list []zipEntry) {
-	for _, name := range names {
+	for _, name := range l.with(names) {
 		if l.has(name) {
 			list = append(list, zipEntry{prefix + name, 0o644, l.files[name]})
 		}

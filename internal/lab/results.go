@@ -31,6 +31,8 @@ type testResult struct {
 	Visibility string  `json:"visibility"`
 }
 
+const extraFormat = 1
+
 type extraData struct {
 	Format     int    `json:"format"`
 	Submission string `json:"submission"`
@@ -40,7 +42,7 @@ type extraData struct {
 func (g *Grade) results() results {
 	r := results{
 		OutputFormat: "text", TestOutputFormat: "text", TestNameFormat: "text", StdoutVisibility: "hidden",
-		Extra: extraData{format, g.Name, strconv.FormatUint(g.Seed, 10)},
+		Extra: extraData{extraFormat, g.Name, strconv.FormatUint(g.Seed, 10)},
 	}
 	r.Score, _ = g.Score()
 	visible, passed := 0, 0
@@ -58,6 +60,9 @@ func (g *Grade) results() results {
 		r.Tests = append(r.Tests, t)
 	}
 	r.Output = fmt.Sprintf("%d of %d visible cases passed.", passed, visible)
+	if len(g.Notes) > 0 {
+		r.Output += printable("\n" + strings.Join(g.Notes, "\n"))
+	}
 	return r
 }
 
@@ -68,6 +73,7 @@ func WriteGrades(dir string, grades []*Grade, class bool) error {
 	for _, o := range grades[0].Cases {
 		rows[0] = append(rows[0], cell(o.Name))
 	}
+	rows[0] = append(rows[0], "id", "late", "files", "notes") // last, where they move no other column
 	for _, g := range grades {
 		own := dir
 		if class {
@@ -92,7 +98,7 @@ func (g *Grade) row() []string {
 	for _, t := range g.results().Tests {
 		row = append(row, points(t.Score))
 	}
-	return row
+	return append(row, cell(g.ID), g.Late, cell(strings.Join(g.Paths, "; ")), cell(strings.Join(g.Notes, "; ")))
 }
 
 // reason returns the kind and the first line of the first problem.
@@ -125,8 +131,9 @@ func oneLine(text string) string {
 func Summarize(grades []*Grade) string {
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	full := 0
+	full, noted := 0, 0
 	for _, g := range grades {
+		noted += min(len(g.Notes), 1)
 		if g.Problem() == nil {
 			full++
 			continue
@@ -136,5 +143,8 @@ func Summarize(grades []*Grade) string {
 		_, _ = fmt.Fprintf(table, "%s\t%s/%s\t%s\n", oneLine(g.Name), points(score), points(most), reason) // a Builder takes every write
 	}
 	_ = table.Flush()
+	if noted > 0 {
+		fmt.Fprintf(&b, "%d with notes in grades.csv on which files were graded\n", noted)
+	}
 	return fmt.Sprintf("%s%d of %d with full marks (seed %d)\n", &b, full, len(grades), grades[0].Seed)
 }

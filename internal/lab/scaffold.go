@@ -30,7 +30,7 @@ func Scaffold(dir string, from *Lab) error {
 			return err
 		}
 	}
-	for _, file := range allFiles {
+	for _, file := range from.with(allFiles) {
 		if _, err := os.Lstat(filepath.Join(dir, file)); err == nil {
 			return fmt.Errorf("%s has a %s already, and nothing was written", dir, file)
 		}

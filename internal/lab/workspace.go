@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -19,6 +20,8 @@ const (
 	recordFile = editor.Dir + "/started.json"
 	copyDir    = editor.Dir + "/lab"
 )
+
+const recordFormat = 1
 
 type record struct {
 	Format  int    `json:"format"`
@@ -38,7 +41,7 @@ func (w *Workspace) path(name string) string { return filepath.Join(w.Dir, filep
 // the student. A lesson or a starter that is there already is kept.
 func Start(l *Lab, dir string) (string, error) {
 	w := &Workspace{dir, l}
-	now := record{format, l.Name, l.builtIn}
+	now := record{recordFormat, l.Name, l.builtIn}
 	if old, err := w.record(); err == nil && old.Lab != l.Name {
 		return "", fmt.Errorf("%s holds your work on lab %s; start %s in another directory", dir, old.Lab, l.Name)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -51,7 +54,10 @@ func Start(l *Lab, dir string) (string, error) {
 		return "", err
 	}
 	if !l.builtIn {
-		for _, name := range studentFiles {
+		if err := os.RemoveAll(w.path(copyDir + "/" + path.Dir(starterFile))); err != nil { // it may have had more files
+			return "", err
+		}
+		for _, name := range l.with(studentFiles) {
 			if err := replaceFile(w.path(copyDir+"/"+name), l.files[name]); err != nil {
 				return "", err
 			}
@@ -62,14 +68,16 @@ func Start(l *Lab, dir string) (string, error) {
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s\n", l.Name, l.Title)
-	for _, f := range []struct{ verb, name, from string }{{"read", lessonFile, lessonFile}, {"edit", workFile, starterFile}} {
-		note := ""
-		if err := createFile(w.path(f.name), l.files[f.from]); errors.Is(err, fs.ErrExist) {
+	verb := "read"
+	for _, from := range l.with([]string{lessonFile, starterFile}) {
+		name, note := w.path(path.Base(from)), ""
+		if err := createFile(name, l.files[from]); errors.Is(err, fs.ErrExist) {
 			note = " (already there, and kept as it is)"
 		} else if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&b, "  %s   %s%s\n", f.verb, w.path(f.name), note)
+		fmt.Fprintf(&b, "  %s   %s%s\n", verb, name, note)
+		verb = "edit"
 	}
 	fmt.Fprintf(&b, "  then   %s\n", w.command("check"))
 	return b.String() + l.updateProgress(func(*progress) {}), nil
@@ -88,7 +96,7 @@ func (w *Workspace) record() (r record, err error) {
 	if err != nil {
 		return r, err
 	}
-	if json.Unmarshal(text, &r) != nil || r.Format != format {
+	if json.Unmarshal(text, &r) != nil || r.Format != recordFormat {
 		return r, fmt.Errorf("%s is damaged or from a newer gpurepl; remove it and run gpurepl lab start again, which keeps your work", w.path(recordFile))
 	}
 	return r, nil

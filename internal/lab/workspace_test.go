@@ -83,7 +83,7 @@ func withManifest(manifest string) fstest.MapFS {
 func TestManifest(t *testing.T) {
 	for manifest, want := range map[string]string{
 		"{\n\"format\": 1,\n}":                                  "lab.json: line 3",
-		`{"format": 2, "new": true}`:                            "reads only format 1",
+		`{"format": 3, "new": true}`:                            "reads format 1 and format 2",
 		`{"format": 1, "name": "../x"}`:                         "lowercase letters",
 		`{"format": 1, "name": "x", "limit": {}}`:               `unknown field "limit"`,
 		`{"format": 1, "name": "x", "imports": null}`:           `"imports" must list`,

@@ -21,4 +21,5 @@ func try(c *lab.Case, n int) {
 	})
 	c.EachAtMost(lab.GlobalReads, 2, "Each thread should read only its own element.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Each thread should write only its own element.")
+	c.AtMost(lab.GlobalWrites, n, "Threads beyond the end should write nothing.")
 }

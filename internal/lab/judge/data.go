@@ -5,77 +5,131 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/sim/report"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
-// elementSize is that of both float32 and int32.
-const elementSize = 4
+// misuse ends the run for a mistake in the lab's checks.
+func (c *Case) misuse(format string, args ...any) { c.end(broken(fmt.Errorf(format, args...))) }
 
-func newData[T float32 | int32](c *Case, name string, dims []int, next func() T) *Data {
+func (c *Case) volume(name string, dims []int) int {
 	n := 1
 	for _, dim := range dims {
-		n *= dim
+		if n *= dim; dim < 0 {
+			c.misuse("%s cannot have the dimensions %v", name, dims)
+		}
 	}
-	values := make([]T, n)
+	return n
+}
+
+func generate[T any](c *Case, name string, dims []int, next func() T) *Data {
+	values := make([]T, c.volume(name, dims))
 	for i := range values {
 		values[i] = next()
 	}
-	d := &Data{owner: c, name: name, dims: slices.Clone(dims), before: reflect.ValueOf(values), after: reflect.ValueOf(slices.Clone(values))}
+	return c.adopt(name, dims, reflect.ValueOf(values))
+}
+
+// adopt makes Data of a slice that nothing else holds.
+func (c *Case) adopt(name string, dims []int, values reflect.Value) *Data {
+	t, _ := c.worker.session.Machine.Unbox(values.Interface())
+	elem := t.Underlying().(*types.Slice).Elem()
+	if err := value.CheckElement(elem); err != nil {
+		c.misuse("%s: %w", name, err)
+	}
+	d := &Data{owner: c, name: name, dims: slices.Clone(dims), elem: elem, before: values, after: cloned(values)}
 	c.data = append(c.data, d)
 	return d
 }
 
-func element(slice reflect.Value, i int) float64 {
-	v := slice.Index(i)
-	if v.CanInt() {
-		return float64(v.Int())
-	}
-	return v.Float()
+func cloned(slice reflect.Value) reflect.Value {
+	clone := reflect.MakeSlice(slice.Type(), slice.Len(), slice.Len())
+	reflect.Copy(clone, slice)
+	return clone
 }
 
-func number(v float64) string { return strconv.FormatFloat(v, 'g', 9, 64) }
+// number returns element i of one of d's slices.
+func (d *Data) number(slice reflect.Value, i int) float64 {
+	x, ok := number(slice.Index(i))
+	if !ok {
+		d.owner.misuse("an element of %s is a %s, not one number: use Values and ExpectValues", d.name, value.Name(d.elem))
+	}
+	return x
+}
 
 // element names element i. Kernels see flat slices, so that index comes first.
 func (d *Data) element(i int) string {
 	if len(d.dims) == 2 {
 		return fmt.Sprintf("%s[%d] (row %d, column %d)", d.name, i, i/d.dims[1], i%d.dims[1])
 	}
+	if len(d.dims) > 2 {
+		index := make([]int, len(d.dims))
+		for axis, rest := len(index)-1, i; axis >= 0; axis-- {
+			index[axis], rest = rest%d.dims[axis], rest/d.dims[axis]
+		}
+		return fmt.Sprintf("%s[%d] (at %v)", d.name, i, index)
+	}
 	return fmt.Sprintf("%s[%d]", d.name, i)
 }
 
-// arguments replaces each *Data by a *gpu.Array with its elements.
-func (c *Case) arguments(args []any) []any {
-	args = slices.Clone(args)
-	for i, arg := range args {
-		d, ok := arg.(*Data)
-		if !ok {
-			continue
+// arrays describes those of the case that are on the device.
+func (c *Case) arrays() (list []report.Array) {
+	for _, d := range c.data {
+		if d.device != nil {
+			list = append(list, d.array())
 		}
-		t, err := c.worker.arrayType(d.before.Type().Elem().Name())
-		if err != nil {
-			c.end(broken(err))
-		}
-		if d.device == nil {
-			d.device = c.worker.session.GPU.ToDevice(d.before.Interface())
-		}
-		array := reflect.New(t.Elem()) // a struct of one *gpurt.Array, whatever its elements
-		*(**gpurt.Array)(array.UnsafePointer()) = d.device
-		args[i] = array.Convert(t).Interface()
 	}
-	return args
+	return list
+}
+
+func (d *Data) array() report.Array {
+	return report.Array{Name: d.name, Addr: d.device.Addr(), Len: d.before.Len(), ElemSize: value.Size(d.elem)}
+}
+
+// argument returns a *gpu.Array with the elements if arg is a *Data, and otherwise arg.
+func (c *Case) argument(arg any) any {
+	d, ok := arg.(*Data)
+	if !ok {
+		return arg
+	}
+	t, err := c.worker.arrayType(d.elem)
+	if err != nil {
+		c.end(broken(err))
+	}
+	if d.device == nil {
+		d.device = c.worker.session.GPU.ToDevice(d.after.Interface())
+	}
+	array := reflect.New(t.Elem()) // a struct of one *gpurt.Array, whatever its elements
+	*(**gpurt.Array)(array.UnsafePointer()) = d.device
+	return array.Convert(t).Interface()
+}
+
+// hostArguments is argument for a call of a host function, whose slices stay on the host.
+func (c *Case) hostArguments(function reflect.Type, args []any) (values []reflect.Value) {
+	for i, arg := range args {
+		if d, ok := arg.(*Data); ok && i < function.NumIn() && function.In(i) == d.after.Type() {
+			if d.device != nil {
+				c.misuse("%s is on the device already, and cannot also be a host slice", d.name)
+			}
+			d.onHost, values = true, append(values, d.after)
+		} else {
+			values = append(values, reflect.ValueOf(c.argument(arg)))
+		}
+	}
+	return values
 }
 
 // arrayType returns the type that scripts know as *gpu.Array[elem].
-func (w *worker) arrayType(elem string) (reflect.Type, error) {
+func (w *worker) arrayType(elem types.Type) (reflect.Type, error) {
 	pkg, err := w.session.Program.Builtin(stdlib.GPU)
 	if err != nil {
 		return nil, err
 	}
-	array, err := types.Instantiate(nil, pkg.Type("Array").Type(), []types.Type{types.Universe.Lookup(elem).Type()}, false)
+	array, err := types.Instantiate(nil, pkg.Type("Array").Type(), []types.Type{elem}, false)
 	if err != nil {
 		return nil, err
 	}

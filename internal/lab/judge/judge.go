@@ -39,26 +39,29 @@ const (
 	Time              // run the benchmark on Job.Device
 )
 
-// Pictures says for which cases the accesses are kept.
+// Pictures says which case is drawn.
 type Pictures int
 
 // The choices.
 const (
 	NoPictures Pictures = iota
 	FirstFailure
-	AllPictures
+	// OneCase draws Job.Case, or without one the first case that fails, or else the first.
+	OneCase
 )
 
 // A Job is all that the child process knows.
 type Job struct {
 	Task       Task
-	Submission File
-	Starter    File // its declarations are the contract between the submission and the checks
+	Strict     bool   // judge by the rules of format 2
+	Submission []File // the work file, then any Go files that lie beside it
+	Starter    []File // its declarations are the contract between the submission and the checks
 	Checks     []File
 	Imports    []string // what the submission may import
 	Limits     Limits
 	Seed       uint64
 	Pictures   Pictures
+	Case       int // for OneCase, from 1
 	Device     string
 }
 
@@ -68,11 +71,13 @@ type Kind string
 // The kinds.
 const (
 	NoSubmission Kind = "no submission"
+	Ambiguous    Kind = "ambiguous submission"
 	EmptyFile    Kind = "empty file"
 	NotCompiled  Kind = "does not compile"
 	NotAllowed   Kind = "not allowed"
 	WrongAnswer  Kind = "wrong answer"
 	OverBudget   Kind = "budget not met"
+	OnHost       Kind = "computed on the host"
 	Fault        Kind = "fault"
 	TimeLimit    Kind = "time limit"
 	MemoryLimit  Kind = "memory limit"
@@ -99,6 +104,7 @@ type Outcome struct {
 	Budgets []string         // each with what was used
 	Output  string           // the start of what the submission printed
 	Launch  []picture.Launch // with Job.Pictures
+	Figures []picture.Figure // likewise; the first shows the problem
 }
 
 // A Verdict is how a Job went.
@@ -107,6 +113,8 @@ type Verdict struct {
 	// Problem; if the submission could not be loaded, there are no cases.
 	Stopped *Problem
 	Cases   []Outcome
+	Files   []string      // of the submission, that were judged
+	Entries []string      // the starter's functions and texts that the checks use
 	Time    time.Duration // of the benchmark; 0 if the lab has none
 	Device  string        // that it ran on
 }
@@ -121,9 +129,10 @@ func (v *Verdict) Problem() *Problem {
 
 // An event is one line from the child.
 type event struct {
-	Planned []Outcome
-	Outcome *Outcome
-	Stopped *Problem
-	Time    time.Duration
-	Device  string
+	Planned        []Outcome
+	Files, Entries []string
+	Outcome        *Outcome
+	Stopped        *Problem
+	Time           time.Duration
+	Device         string
 }

@@ -1,7 +1,5 @@
 package judge
 
-import "github.com/gpurepl/gpurepl/internal/sim/report"
-
 // A Measure is something that the simulator counts.
 type Measure int
 
@@ -19,32 +17,23 @@ const (
 
 // These count once for each warp.
 const (
-	Transactions  Measure = 8 // 32-byte sectors of global memory moved
-	BankConflicts Measure = 9 // extra passes over shared memory
+	Transactions      Measure = 8  // 32-byte sectors of global memory moved
+	BankConflicts     Measure = 9  // extra passes over shared memory
+	DivergentBranches Measure = 12 // those at which the lanes went different ways
 )
 
 // These count for the whole case.
 const (
-	Launches Measure = 10
-	Overlaps Measure = 11 // pairs of launches that a GPU could run at the same time
+	Launches         Measure = 10
+	Overlaps         Measure = 11 // pairs of launches that a GPU could run at the same time
+	Coalescing       Measure = 13 // the percentage of the transactions that were needed
+	Bytes            Measure = 14 // of global memory that the transactions moved
+	Operations       Measure = 15 // floating-point; a multiply-add is two
+	TensorOperations Measure = 16 // those of them that tensor cores did
+	Steps            Measure = 17 // floating-point instructions that the slowest block runs one after another
+	Occupancy        Measure = 18 // in percent, of the launch with the lowest
+	HostWaits        Measure = 19 // times that the host waited for the device and then queued more
+	BytesToDevice    Measure = 20 // that the submission's host code copied
+	BytesToHost      Measure = 21
+	Threads          Measure = 22 // that were launched
 )
-
-var measures = [...]struct {
-	symbol, name string
-	count        func(report.Counts) int64 // nil if it is not in a profile
-}{
-	GlobalReads:   {"GlobalReads", "global reads", func(c report.Counts) int64 { return c.GlobalReads }},
-	GlobalWrites:  {"GlobalWrites", "global writes", func(c report.Counts) int64 { return c.GlobalWrites }},
-	GlobalAtomics: {"GlobalAtomics", "global atomics", func(c report.Counts) int64 { return c.GlobalAtomics }},
-	SharedReads:   {"SharedReads", "shared reads", func(c report.Counts) int64 { return c.SharedReads }},
-	SharedWrites:  {"SharedWrites", "shared writes", func(c report.Counts) int64 { return c.SharedWrites }},
-	SharedAtomics: {"SharedAtomics", "shared atomics", func(c report.Counts) int64 { return c.SharedAtomics }},
-	Barriers:      {"Barriers", "barriers", func(c report.Counts) int64 { return c.Barriers }},
-	Shuffles:      {"Shuffles", "shuffles", func(c report.Counts) int64 { return c.Shuffles }},
-	Transactions:  {"Transactions", "transactions", func(c report.Counts) int64 { return c.Transactions }},
-	BankConflicts: {"BankConflicts", "bank conflicts", func(c report.Counts) int64 { return c.BankConflicts }},
-	Launches:      {"Launches", "launches", nil},
-	Overlaps:      {"Overlaps", "pairs of launches that could overlap", nil},
-}
-
-func (m Measure) name() string { return measures[m].name }

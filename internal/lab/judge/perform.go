@@ -3,7 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/sim/report"
@@ -21,19 +21,20 @@ func (c *Case) perform(run func()) {
 	if c.worker.job.Task == Time {
 		c.measure(run)
 	}
-	var timeline *report.Timeline
 	err := func() error {
-		defer rt.Observe(c.watch.observer(c.worker))()
-		return rt.Try(func() { timeline = rt.Profile(run).Timeline })
+		defer rt.Observe(c.observer())()
+		return rt.Try(func() {
+			rt.Profile(func() {}) // takes the check's own copies off the timeline
+			c.watch.timelines = append(c.watch.timelines, rt.Profile(run).Timeline)
+		})
 	}()
-	if problem := c.watch.problem(err); problem != nil {
+	if problem := c.watch.problem(err, c.worker.strayBarrier); problem != nil {
 		c.end(problem)
 	}
 	if rt.Reported() { // about a copy, which no observer sees
 		rt.ForgetReports()
 		c.end(&Problem{Fault, strings.TrimSpace(c.worker.stderr.take())})
 	}
-	c.watch.countOverlaps(timeline)
 	for _, d := range c.data {
 		if d.device != nil {
 			c.Must(rt.Try(func() { d.device.CopyTo("CopyTo", d.after.Interface()) }))
@@ -54,57 +55,62 @@ func (c *Case) measure(run func()) {
 	c.end(nil)
 }
 
-func (c *Case) compare(d *Data, want func(int) float64) {
-	first, wrong, n := -1, 0, d.after.Len()
-	for i := range n {
-		if w := want(i); !(math.Abs(element(d.after, i)-w) <= c.tolerance*max(1, math.Abs(w))) {
-			if wrong++; first < 0 {
-				first = i
-			}
-		}
-	}
-	if wrong > 0 {
-		c.end(&Problem{WrongAnswer, c.explain(d, first, want) + fmt.Sprintf("\n%d of %d elements are wrong", wrong, n)})
-	}
-	for i := 0; d.output && i < n; i++ {
-		if c.watch.writer(d, i) == "" {
-			c.end(&Problem{WrongAnswer, d.element(i) + " is right, but no kernel of yours wrote it: the work must be done on the device"})
-		}
-	}
+// A budget is a limit that a case has set, and how the submission did.
+type budget struct {
+	measure Measure
+	limit   int
+	each    bool   // it is for the busiest thread
+	line    string // what was used
+	missed  string // the line with advice, or "" if it was met
 }
 
-// explain describes a wrong element.
-func (c *Case) explain(d *Data, i int, want func(int) float64) string {
-	writer := c.watch.writer(d, i)
-	got := "is " + number(element(d.after, i))
-	if writer == "" && math.IsNaN(element(d.after, i)) {
-		got = "was never written"
-	}
-	text := fmt.Sprintf("%s %s, but should be %s", d.element(i), got, number(want(i)))
-	if inputs := c.inputs(want, i); inputs != "" {
-		text += "\ninputs: " + inputs
-	}
-	return text + "\n" + cmp.Or(writer, "no thread wrote it")
-}
-
-func (c *Case) budget(met bool, line, blame, advice string) {
-	c.budgets = append(c.budgets, line)
+func (c *Case) budget(m Measure, limit int, met bool, line, blame, advice string) {
+	b := budget{measure: m, limit: limit, line: line}
 	if !met {
-		c.missed = append(c.missed, line+blame+"\n  "+advice)
+		b.missed = line + blame + "\n  " + advice
 	}
+	c.budgets = append(c.budgets, b)
 }
 
 // conclude makes the checks that wait for the end of a case.
 func (c *Case) conclude() {
-	for _, d := range c.data {
-		for i := 0; !d.output && !d.expected && i < d.after.Len(); i++ {
-			if was, is := element(d.before, i), element(d.after, i); was != is {
-				c.end(&Problem{WrongAnswer, fmt.Sprintf("%s is an input, but was changed from %s to %s\n%s",
-					d.element(i), number(was), number(is), c.watch.writer(d, i))})
-			}
+	c.keepInputs()
+	if c.worker.job.Strict && !slices.ContainsFunc(c.budgets, func(b budget) bool { return b.measure == BytesToHost }) {
+		for _, timeline := range c.watch.timelines {
+			c.keepWorkOnDevice(timeline.Work)
 		}
 	}
-	if len(c.missed) > 0 {
-		c.end(&Problem{OverBudget, "the answer is right, but the budget is not met\n" + strings.Join(c.missed, "\n")})
+	var missed []string
+	for _, b := range c.budgets {
+		if b.missed != "" {
+			missed = append(missed, b.missed)
+		}
+	}
+	if len(missed) > 0 {
+		c.end(&Problem{OverBudget, "the answer is right, but the budget is not met\n" + strings.Join(missed, "\n")})
+	}
+}
+
+// keepWorkOnDevice fails host code that fetches more than it needs to steer its launches.
+// What it fetches after its last work for the device cannot have become part of the answer.
+func (c *Case) keepWorkOnDevice(all []report.Work) {
+	const bytesForEachLaunch = 8
+	var fetched, used, launches int
+	var largest, culprit report.Work
+	for _, work := range all {
+		if fetched += work.ToHost; work.ToHost > largest.ToHost {
+			largest = work
+		}
+		if work.ToHost == 0 {
+			used, culprit = fetched, largest
+		}
+		if work.Kernel {
+			launches++
+		}
+	}
+	if used > launches*bytesForEachLaunch {
+		c.end(&Problem{OnHost, fmt.Sprintf("the answer is right, but the host fetched %d bytes before the device had finished\n"+
+			"%s: %s fetches %d\n  The work must be done by kernels. The host may look at one number for each launch, "+
+			"such as a count or a flag.", used, culprit.Pos, culprit.Name, culprit.ToHost)})
 	}
 }

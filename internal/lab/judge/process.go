@@ -57,7 +57,7 @@ type progress struct {
 func (p *progress) note(e event) {
 	switch {
 	case e.Planned != nil:
-		p.Cases = e.Planned
+		p.Cases, p.Files, p.Entries = e.Planned, e.Files, e.Entries
 	case e.Outcome != nil && p.finished < len(p.Cases):
 		p.Cases[p.finished] = *e.Outcome
 		p.finished++

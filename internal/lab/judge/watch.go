@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -15,18 +14,23 @@ import (
 )
 
 const (
-	maxLaunches   = 100  // of one case
-	maxTraced     = 6000 // accesses of one launch
-	maxPictures   = 8    // launches of one case
+	maxLaunches   = 100 // of one case
 	shownFindings = 2
 )
 
 // A watch records what the simulator saw of a case's launches.
 type watch struct {
-	mu       sync.Mutex
-	issued   int
-	launches []launch
-	overlaps int
+	mode
+	mu        sync.Mutex
+	issued    int
+	launches  []launch
+	timelines []*report.Timeline // one for each Launch or Call
+}
+
+// A mode says how a case is run.
+type mode struct {
+	reversed bool
+	trace    func(launch int) int // how many accesses to keep, if not nil
 }
 
 type launch struct {
@@ -35,24 +39,31 @@ type launch struct {
 	err error
 }
 
-func (w *watch) observer(owner *worker) gpurt.Observer {
+func (c *Case) observer() gpurt.Observer {
+	w, job, known := &c.watch, &c.worker.job, c.arrays()
 	return gpurt.Observer{
 		Quiet: true,
 		Prepare: func(call *report.Call) {
-			call.Profile, call.Writers, call.Budget = true, true, owner.job.Limits.Instructions
-			if !strings.HasPrefix(call.Pos, owner.job.Submission.Name) {
+			call.Profile, call.Writers, call.Budget, call.Known = true, true, job.Limits.Instructions, known
+			if call.Strict, call.Reversed = job.Strict, w.reversed; job.Strict {
+				call.Tables = c.worker.tables(call.Arrays, known)
+			}
+			if !slices.ContainsFunc(job.Submission, func(f File) bool { return strings.HasPrefix(call.Pos, f.Name) }) {
 				call.Pos = "" // a line of the check would tell the student nothing
 			}
-			if w.issued++; w.issued > maxLaunches {
-				owner.stop(&Problem{LaunchLimit, fmt.Sprintf("more than %d launches in one case", maxLaunches)})
+			if w.trace != nil {
+				call.Trace = w.trace(w.issued)
 			}
-			if owner.job.Pictures != NoPictures && w.issued <= maxPictures {
-				call.Trace = maxTraced
+			if w.issued++; w.issued > maxLaunches {
+				c.worker.stop(&Problem{LaunchLimit, fmt.Sprintf("more than %d launches in one case", maxLaunches)})
 			}
 		},
 		Done: func(call report.Call, result report.Result, err error) {
 			w.mu.Lock()
 			defer w.mu.Unlock()
+			if result.Profile == nil { // it never started
+				result.Profile = new(report.Profile)
+			}
 			w.launches = append(w.launches, launch{call, result, err})
 		},
 	}
@@ -62,7 +73,7 @@ func (w *watch) observer(owner *worker) gpurt.Observer {
 var launchedByCheck = regexp.MustCompile(`\n\s*(check|hidden)\.go:[\d:]+ launched here|^(check|hidden)\.go:[\d:]+ gpu: Launch: `)
 
 // problem returns the worst that has happened, given the error of running the submission.
-func (w *watch) problem(err error) *Problem {
+func (w *watch) problem(err error, stray func(launch) *report.Report) *Problem {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var findings []report.Report
@@ -74,6 +85,11 @@ func (w *watch) problem(err error) *Problem {
 	}
 	if err != nil {
 		return &Problem{Fault, launchedByCheck.ReplaceAllString(err.Error(), "")}
+	}
+	for _, l := range w.launches {
+		if r := stray(l); r != nil {
+			return &Problem{Kind(r.Kind), r.Error()}
+		}
 	}
 	if len(findings) == 0 {
 		return nil
@@ -89,55 +105,32 @@ func (w *watch) problem(err error) *Problem {
 	return &Problem{Kind(findings[0].Kind), strings.Join(texts, "\n")}
 }
 
-func (w *watch) countOverlaps(timeline *report.Timeline) {
-	for i, work := range timeline.Work {
-		for _, other := range work.Overlaps {
-			if other > i && work.Kernel && timeline.Work[other].Kernel {
-				w.overlaps++
-			}
-		}
-	}
+// usedAtomics reports whether the order of the threads could matter without a race.
+func (w *watch) usedAtomics() bool { return w.total(GlobalAtomics)+w.total(SharedAtomics) > 0 }
+
+// A writer is the thread that last stored to an element.
+type writer struct {
+	launch        int
+	shape         picture.Launch
+	block, thread int
+	place         report.Place
 }
 
-func (w *watch) profile() *report.Profile {
-	sum := new(report.Profile)
-	for _, l := range w.launches {
-		sum.Merge(l.Profile)
-	}
-	return sum
-}
-
-func (w *watch) total(m Measure) int {
-	switch m {
-	case Launches:
-		return len(w.launches)
-	case Overlaps:
-		return w.overlaps
-	}
-	return int(measures[m].count(w.profile().Total))
-}
-
-func (w *watch) busiest(m Measure) int {
-	return int(measures[m].count(report.Counts{Operations: w.profile().PerThread}))
-}
-
-// blame names the line that counts most towards m.
-func (w *watch) blame(m Measure) string {
-	count, lines := measures[m].count, w.profile().Lines
-	if count == nil || len(lines) == 0 {
+func (w *writer) String() string {
+	if w == nil {
 		return ""
 	}
-	worst := slices.MaxFunc(lines, func(a, b report.Line) int { return cmp.Compare(count(a.Counts), count(b.Counts)) })
-	return fmt.Sprintf(", most of all at %v", worst.Place)
+	return fmt.Sprintf("written last by thread %s of block %s, at %v", w.shape.ThreadName(w.thread), w.shape.BlockName(w.block), w.place)
 }
 
-// writer says which thread last stored to element i of d, if any did.
-func (w *watch) writer(d *Data, i int) string {
+// writer returns that of element i of d, or nil if there is none.
+func (w *watch) writer(d *Data, i int) *writer {
 	if d.device == nil {
-		return ""
+		return nil
 	}
-	addr := d.device.Addr() + uint64(i)*elementSize
-	for _, l := range slices.Backward(w.launches) {
+	own := d.array()
+	addr := own.Addr + uint64(i*own.ElemSize)
+	for number, l := range slices.Backward(w.launches) {
 		for a, writers := range l.Writers {
 			array := l.call.Arrays[a]
 			n := (addr - array.Addr) / uint64(max(array.ElemSize, 1))
@@ -146,24 +139,12 @@ func (w *watch) writer(d *Data, i int) string {
 			}
 			shape := l.shape()
 			threads := shape.Block[0] * shape.Block[1] * shape.Block[2]
-			return fmt.Sprintf("written last by thread %s of block %s, at %v",
-				shape.ThreadName(writers.Threads[n]%threads), shape.BlockName(writers.Threads[n]/threads), writers.Places[n])
+			return &writer{number, shape, writers.Threads[n] / threads, writers.Threads[n] % threads, writers.Places[n]}
 		}
 	}
-	return ""
+	return nil
 }
 
 func (l launch) shape() picture.Launch {
 	return picture.Launch{Kernel: l.Profile.Kernel, Grid: l.Profile.Grid, Block: l.Profile.Block}
-}
-
-func (w *watch) pictures() (list []picture.Launch) {
-	for _, l := range w.launches {
-		if l.Trace != nil {
-			p := l.shape()
-			p.Trace = *l.Trace
-			list = append(list, p)
-		}
-	}
-	return list
 }

@@ -23,6 +23,9 @@ type worker struct {
 	job            Job
 	session        *session.Session
 	stdout, stderr *output
+	source         *checked // the submission
+	entries        []string
+	besideProblem  *Problem // of files that were left out of it
 
 	sending sync.Mutex
 	parent  *child.Parent[Job, event]
@@ -68,9 +71,14 @@ func (w *worker) work(ctx context.Context) *Problem {
 	}
 	w.stdout, w.stderr = newOutput(w), newOutput(w)
 	var err error
-	w.session, err = session.New(session.Config{Stdout: w.stdout, Stderr: w.stderr, Imports: w.job.Imports, GPU: options})
+	w.session, err = session.New(session.Config{Stdout: w.stdout, Stderr: w.stderr, GPU: options})
 	if err != nil {
 		return broken(err)
+	}
+	for _, path := range w.job.Imports {
+		if !w.allows(path) {
+			return broken(fmt.Errorf("cannot allow %q: there is no such built-in package", path))
+		}
 	}
 	submission, checks, problem := w.load()
 	if problem != nil {
@@ -81,7 +89,7 @@ func (w *worker) work(ctx context.Context) *Problem {
 		return broken(err)
 	}
 	if w.job.Task != Time {
-		w.send(event{Planned: suite.planned})
+		w.send(event{Planned: suite.planned, Files: w.fileNames(), Entries: w.entries})
 	}
 	if w.job.Task == List {
 		return nil
@@ -92,20 +100,50 @@ func (w *worker) work(ctx context.Context) *Problem {
 	if w.job.Task == Time {
 		return w.time(ctx, suite.benchmark)
 	}
+	w.judge(ctx, suite)
+	return nil
+}
+
+// judge runs the cases, and tells the parent of each.
+func (w *worker) judge(ctx context.Context, suite *Suite) {
+	drawn := w.job.Pictures == NoPictures
 	for i, outcome := range suite.planned {
-		c := w.run(ctx, suite.bodies[i], i)
-		outcome.Problem, outcome.Budgets, outcome.Output = c.problem, c.budgets, w.stdout.take()+w.stderr.take()
-		switch {
-		case w.job.Pictures == AllPictures:
-			outcome.Launch = c.watch.pictures()
-		case w.job.Pictures == FirstFailure && c.problem != nil:
-			outcome.Launch, w.job.Pictures = c.watch.pictures(), NoPictures
+		body := suite.bodies[i]
+		c := w.run(ctx, body, i, mode{})
+		outcome.Output = w.takeOutput()
+		if w.job.Strict && c.problem == nil && c.watch.usedAtomics() {
+			again := w.run(ctx, body, i, mode{reversed: true})
+			if output := w.takeOutput(); again.problem != nil {
+				c, outcome.Output = again, output
+				c.problem.Text += luck
+			}
+		}
+		outcome.Problem = c.problem
+		for _, b := range c.budgets {
+			outcome.Budgets = append(outcome.Budgets, b.line)
+		}
+		firstFailure := !drawn && w.job.Case == 0 && c.problem != nil
+		if firstFailure || w.job.Pictures == OneCase && i == max(w.job.Case-1, 0) {
+			w.illustrate(ctx, &outcome, c, body, i)
+			drawn = drawn || firstFailure
 		}
 		w.checkMemory()
 		w.send(event{Outcome: &outcome})
 	}
-	return nil
 }
+
+const luck = `
+This case passed when blocks and warps ran from the first to the last, and fails in the opposite order.
+A GPU promises neither. Atomics keep an update whole, but only a barrier or a new launch says what comes first.`
+
+func (w *worker) fileNames() (names []string) {
+	for _, file := range w.source.files {
+		names = append(names, w.session.Program.Fset.File(file.Pos()).Name())
+	}
+	return names
+}
+
+func (w *worker) takeOutput() string { return w.stdout.take() + w.stderr.take() }
 
 // plan collects the cases before any of the submission has run. The hidden ones come last, so
 // that nothing learned from them can be printed in a case that the student sees.
@@ -133,8 +171,9 @@ func (w *worker) plan(ctx context.Context, checks *ssa.Package) (*Suite, error) 
 	return suite, nil
 }
 
-func (w *worker) run(ctx context.Context, body func(*Case), number int) *Case {
+func (w *worker) run(ctx context.Context, body func(*Case), number int, how mode) *Case {
 	c := &Case{worker: w, random: rand.New(rand.NewPCG(w.job.Seed, uint64(number)+1)), tolerance: 1e-6}
+	c.watch.mode = how
 	err := w.session.Machine.Do(ctx, func() {
 		body(c)
 		c.conclude()
@@ -156,7 +195,7 @@ func (w *worker) time(ctx context.Context, benchmark func(*Case)) *Problem {
 	if err := w.session.GPU.Open(); err != nil {
 		return &Problem{Fault, err.Error()}
 	}
-	c := w.run(ctx, benchmark, 0)
+	c := w.run(ctx, benchmark, 0, mode{})
 	w.send(event{Time: c.time, Device: w.session.GPU.Current().Name()})
 	return c.problem
 }

@@ -13,8 +13,9 @@ import (
 // A Page is a picture of all the traced blocks of some launches.
 type Page struct {
 	Title    string
-	Problem  string // why the case failed, if it did
-	Output   string // what it printed
+	Problem  string   // why the case failed, if it did
+	Output   string   // what it printed
+	Figures  []Figure // the first is what the page opens on
 	Launches []Launch
 }
 

@@ -1,6 +1,7 @@
-// Package picture draws which thread read and wrote which cell between barriers:
+// Package picture draws what a launch did:
 //
-//	simulator's trace -> panels -> text for a terminal, or one self-contained HTML page
+//	trace, profile, timeline -+-> figures: banks, transactions, matrices, streams ... -+-> text for a terminal,
+//	                          +-> panels: who touched which cell between barriers ----+   or one HTML page
 package picture
 
 import (
@@ -17,6 +18,7 @@ type Launch struct {
 	Kernel      string
 	Grid, Block [3]int
 	Trace       report.Trace
+	Shapes      map[string][]int // the dimensions of the variables, where they are known
 }
 
 // ThreadName spells a thread's number in its block as its coordinates.
