@@ -101,7 +101,11 @@ func (w *warp) turn() {
 		w.resume(p)
 	}
 	w.yielded = w.yielded[:0]
+	interval := w.block.interval
 	for end := r.steps + quantum; len(w.ready) > 0; {
+		if r.call.Strict && w.block.interval != interval {
+			return // the warp that opens a barrier waits its turn, so that Reversed is the exact opposite
+		}
 		p := w.pick()
 		if r.steps >= r.nextCheck {
 			r.checkLimits(w, p)
