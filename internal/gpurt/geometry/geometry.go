@@ -118,15 +118,17 @@ func (c *Request) Empty() bool { return c.Grid.empty() || c.Block.empty() }
 func (c *Request) Shape(lim *Limits, threads int) (s kernel.Shape, err error) {
 	s = kernel.Shape{Grid: c.Grid.size, Block: c.Block.size, SharedBytes: c.Shared}
 	if !c.Block.set {
-		s.Block = pickBlock(c.Grid.size, threads)
+		s.Block = fitGrid(pickBlock(c.Grid.size, threads), c.Grid.size, lim)
 	}
 	total := 1
 	for axis, n := range s.Block {
 		if total *= min(n, lim.Threads+1); total > lim.Threads {
-			return s, fmt.Errorf("a block of %d x %d x %d has more than the %d threads that %v allows", s.Block[0], s.Block[1], s.Block[2], lim.Threads, lim.Device)
+			return s, fmt.Errorf("a block of %d x %d x %d has more than the %d threads that %v allows",
+				s.Block[0], s.Block[1], s.Block[2], lim.Threads, lim.Device)
 		}
 		if n > lim.Block[axis] {
-			return s, fmt.Errorf("a block has %d threads in %c, but %v allows %d", n, axisNames[axis], lim.Device, lim.Block[axis])
+			return s, fmt.Errorf("a block has %d threads in %c, but %v allows %d",
+				n, axisNames[axis], lim.Device, lim.Block[axis])
 		}
 	}
 	for axis, n := range s.Grid {
@@ -135,7 +137,8 @@ func (c *Request) Shape(lim *Limits, threads int) (s kernel.Shape, err error) {
 			s.Grid[axis] = n
 		}
 		if n > lim.Grid[axis] {
-			return s, fmt.Errorf("the grid has %d blocks in %c, but %v allows %d", n, axisNames[axis], lim.Device, lim.Grid[axis])
+			return s, fmt.Errorf("the grid has %d blocks in %c, but %v allows %d",
+				n, axisNames[axis], lim.Device, lim.Grid[axis])
 		}
 		if n > 1<<status.KeyBits/total {
 			return s, fmt.Errorf("the launch has more than 2^%d threads", status.KeyBits)
@@ -156,4 +159,27 @@ func pickBlock(size [3]int, threads int) [3]int {
 	z = side(size[2], min(threads/(x*y), 64))
 	x = max(side(size[0], threads/(y*z)), min(WarpSize, threads)/(y*z))
 	return [3]int{x, y, z}
+}
+
+// fitGrid reshapes a block with which the grid for covering size would be too long on some axis. The other axes
+// give way first, and X last. Where no block will do, it returns the same one.
+func fitGrid(block, size [3]int, lim *Limits) [3]int {
+	var least [3]int
+	fitted := block
+	for axis := range 3 {
+		least[axis] = 1 << bits.Len(uint((size[axis]-1)/lim.Grid[axis]))
+		if fitted[axis] = max(block[axis], least[axis]); least[axis] > lim.Block[axis] {
+			return block
+		}
+	}
+	volume := func(b [3]int) int { return b[0] * b[1] * b[2] }
+	for axis := 2; axis >= 0; axis-- {
+		for volume(fitted) > volume(block) && fitted[axis] > least[axis] {
+			fitted[axis] /= 2
+		}
+	}
+	if volume(fitted) > lim.Threads {
+		return block
+	}
+	return fitted
 }
