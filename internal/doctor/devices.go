@@ -13,6 +13,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
+	"github.com/gpurepl/gpurepl/internal/toolkit"
 	"github.com/gpurepl/gpurepl/stdlib/hsa"
 	"github.com/gpurepl/gpurepl/stdlib/hsa/rt"
 )
@@ -27,11 +28,18 @@ type Device struct {
 	MemoryBytes  int    `json:"memoryBytes,omitempty"`
 	Default      bool   `json:"default"`           // what a script gets without --device
 	Problem      string `json:"problem,omitempty"` // why it cannot be used
+
+	failure error // that problem
+	target  toolkit.Target
 }
 
 // Devices lists the GPUs, the simulator and the HSA agents. Each note says why some are missing.
-func Devices() (devices []Device, notes []string, err error) {
-	p, err := platform.New(platform.Options{Stderr: io.Discard})
+// It runs a small kernel on each of the first two kinds.
+func Devices() (devices []Device, notes []string, err error) { return list(platform.Options{}) }
+
+func list(options platform.Options) (devices []Device, notes []string, err error) {
+	options.Stderr = io.Discard
+	p, err := platform.New(options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -60,7 +68,8 @@ func Devices() (devices []Device, notes []string, err error) {
 	}
 	for i, a := range agents {
 		devices = append(devices, Device{
-			ID: fmt.Sprint("hsa:", i), Kind: "hsa", Name: cmp.Or(a.Product, a.Name), Architecture: cmp.Or(a.ISA, a.Kind), Processors: a.ComputeUnits,
+			ID: fmt.Sprint("hsa:", i), Kind: "hsa", Name: cmp.Or(a.Product, a.Name),
+			Architecture: cmp.Or(a.ISA, a.Kind), Processors: a.ComputeUnits,
 		})
 	}
 	return devices, notes, nil
@@ -83,8 +92,10 @@ func describe(d driver.Driver, dev driver.Device) Device {
 		ID: fmt.Sprint("cuda:", dev), Kind: "cuda", Name: name,
 		Architecture: fmt.Sprintf("sm_%d%d", major, minor), Processors: processors, MemoryBytes: memory,
 	}
-	if err := cmp.Or(nameErr, archErr, countErr, memoryErr, platform.Usable(d, int(dev))); err != nil {
-		device.Problem = err.Error()
+	version, _ := d.DriverGetVersion() // it succeeded when the driver was opened
+	device.target = toolkit.Target{SM: 10*major + minor, Driver: version}
+	if device.failure = cmp.Or(nameErr, archErr, countErr, memoryErr, platform.Trial(d, dev)); device.failure != nil {
+		device.Problem = device.failure.Error()
 	}
 	return device
 }
@@ -108,9 +119,12 @@ func (d Device) details() string {
 	if d.Kind == "hsa" {
 		return fmt.Sprintf("%s, %d compute units; for package hsa", d.Architecture, d.Processors)
 	}
-	text := fmt.Sprintf("%s, %d multiprocessors, %.1f GiB", d.Architecture, d.Processors, float64(d.MemoryBytes)/(1<<30))
 	if d.Problem != "" {
-		text += "; not usable: " + d.Problem
+		return d.size() + "; not usable: " + d.Problem
 	}
-	return text
+	return d.size()
+}
+
+func (d Device) size() string {
+	return fmt.Sprintf("%s, %d multiprocessors, %.1f GiB", d.Architecture, d.Processors, float64(d.MemoryBytes)/(1<<30))
 }

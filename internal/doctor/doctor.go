@@ -2,11 +2,11 @@ package doctor
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
@@ -19,7 +19,8 @@ import (
 
 // settings lists the environment variables that change what is found.
 var settings = []string{
-	"GPUREPL_DEVICE", "GPUREPL_SIM_DEVICES", "CUDA_VISIBLE_DEVICES", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "LD_LIBRARY_PATH",
+	"GPUREPL_DEVICE", "GPUREPL_SIM_DEVICES", "CUDA_VISIBLE_DEVICES",
+	"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "LD_LIBRARY_PATH",
 }
 
 type diagnosis struct{ strings.Builder }
@@ -40,15 +41,19 @@ func Diagnose() string {
 			d.line("set", "%s=%s", name, value)
 		}
 	}
-	d.driver()
-	d.simulator()
-	d.toolkit()
+	devices, _, err := Devices()
+	if err != nil { // the environment is wrong, but the machine can still be looked at
+		devices, _, _ = list(platform.Options{Device: "auto", SimDevices: 1})
+	}
+	d.driver(devices)
+	d.simulator(devices)
+	d.toolkit(devices)
 	d.hsa()
-	d.verdict()
+	d.verdict(devices, err)
 	return d.String()
 }
 
-func (d *diagnosis) driver() {
+func (d *diagnosis) driver(devices []Device) {
 	d.section("NVIDIA driver (needed to run on a GPU)")
 	lib, err := libcuda.Open()
 	if why, ok := errors.AsType[*driver.UnavailableError](err); ok {
@@ -61,27 +66,21 @@ func (d *diagnosis) driver() {
 	}
 	version, _ := lib.DriverGetVersion() // it succeeded when the driver was opened
 	d.line("found", "%s, which supports CUDA %s", lib.Path(), driver.Release(version))
-	for ordinal, gpu := range gpus(lib) {
-		d.line("found", "%s: %s, %s", gpu.ID, gpu.Name, gpu.details())
-		if gpu.Problem == "" {
-			d.trial(lib, driver.Device(ordinal), gpu.ID)
+	for _, gpu := range devices {
+		if gpu.Kind == "cuda" {
+			d.line("found", "%s: %s, %s", gpu.ID, gpu.Name, gpu.size())
+			d.trial(gpu)
 		}
 	}
 }
 
-func (d *diagnosis) simulator() {
+func (d *diagnosis) simulator(devices []Device) {
 	d.section("Simulator (built in)")
-	p, err := platform.New(platform.Options{Device: "sim", SimDevices: 1})
-	var sim driver.Driver
-	if err == nil {
-		defer p.Close()
-		sim, err = p.Sim()
+	for _, device := range devices {
+		if device.Kind == "sim" {
+			d.trial(device)
+		}
 	}
-	if err != nil {
-		d.line("failed", "%v", err)
-		return
-	}
-	d.trial(sim, 0, "sim")
 }
 
 // remedies says what to do about the failures of a trial that have a usual cause.
@@ -92,61 +91,18 @@ var remedies = map[driver.Result]string{
 	driver.CUDA_ERROR_DEVICE_UNAVAILABLE:       "see with nvidia-smi whether another process holds the GPU in exclusive mode",
 }
 
-func (d *diagnosis) trial(drv driver.Driver, dev driver.Device, id string) {
-	err := runKernel(drv, dev)
-	if err == nil {
-		d.line("works", "a kernel ran on %s", id)
+func (d *diagnosis) trial(device Device) {
+	if device.failure == nil {
+		d.line("works", "a kernel ran on %s", device.ID)
 		return
 	}
-	d.line("failed", "a kernel did not run on %s: %v", id, err)
-	if remedy := remedies[driver.CodeOf(err)]; remedy != "" {
+	d.line("failed", "a kernel did not run on %s: %v", device.ID, device.failure)
+	if remedy := remedies[driver.CodeOf(device.failure)]; remedy != "" {
 		d.line("to do", "%s", remedy)
 	}
 }
 
-const trialPTX = `.version 6.0
-.target sm_70
-.address_size 64
-.visible .entry trial(.param .u64 p) {
-	.reg .b64 %a;
-	ld.param.u64 %a, [p];
-	st.u32 [%a], 42;
-	ret;
-}`
-
-// runKernel goes through every step of a launch, in a context of its own.
-func runKernel(d driver.Driver, dev driver.Device) error {
-	ctx, err := d.CtxCreate(0, dev)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = d.CtxDestroy(ctx) }()
-	module, _, err := d.ModuleLoadDataEx(ctx, []byte(trialPTX), nil)
-	if err != nil {
-		return err
-	}
-	f, err := d.ModuleGetFunction(ctx, module, "trial")
-	if err != nil {
-		return err
-	}
-	p, err := d.MemAlloc(ctx, 4)
-	if err != nil {
-		return err
-	}
-	one, word := [3]int{1, 1, 1}, make([]byte, 4)
-	if err := d.LaunchKernel(ctx, f, one, one, 0, 0, binary.LittleEndian.AppendUint64(nil, uint64(p))); err != nil {
-		return err
-	}
-	if err := d.MemcpyDtoH(ctx, word, p); err != nil {
-		return err
-	}
-	if got := binary.LittleEndian.Uint32(word); got != 42 {
-		return fmt.Errorf("it stored %d, not 42", got)
-	}
-	return nil
-}
-
-func (d *diagnosis) toolkit() {
+func (d *diagnosis) toolkit(devices []Device) {
 	d.section("CUDA toolkit (optional: only CUDA C and --libdevice=nvidia use it)")
 	var absent *toolkit.NotFoundError
 	part := func(name, where string, err error) {
@@ -168,6 +124,11 @@ func (d *diagnosis) toolkit() {
 	part("libNVVM", path, err)
 	path, err = toolkit.Libdevice()
 	part("libdevice", path, err)
+	for _, device := range devices {
+		if clash := device.target.Clash(); device.Kind == "cuda" && clash != nil {
+			d.line("clash", "on %s, %v", device.ID, clash)
+		}
+	}
 	if absent != nil {
 		d.line("looked in", "%s", strings.Join(absent.Looked, ", "))
 		d.line("to do", "if you want these, install the CUDA toolkit or set CUDA_HOME to where it is")
@@ -188,16 +149,17 @@ func (d *diagnosis) hsa() {
 	}
 }
 
-func (d *diagnosis) verdict() {
-	devices, _, err := Devices()
-	for _, device := range devices {
-		if device.Default {
-			d.section(fmt.Sprintf("Kernels will run on %s (%s).", device.ID, device.Name))
-			return
-		}
-	}
-	if err == nil {
+func (d *diagnosis) verdict(devices []Device, err error) {
+	i := slices.IndexFunc(devices, func(device Device) bool { return device.Default })
+	switch {
+	case err != nil:
+	case i < 0:
 		err = errors.New("GPUREPL_DEVICE names a device that is not available")
+	case devices[i].failure != nil:
+		err = fmt.Errorf("%s does not work", devices[i].ID)
+	default:
+		d.section(fmt.Sprintf("Kernels will run on %s (%s).", devices[i].ID, devices[i].Name))
+		return
 	}
 	d.section(fmt.Sprintf("Kernels will not run without --device: %v.", err))
 }

@@ -35,7 +35,9 @@ func TestADeviceThatIsNotThere(t *testing.T) {
 }
 
 func TestJSONForm(t *testing.T) {
-	got, err := json.Marshal(Device{"cuda:1", "cuda", `a "GPU"`, "sm_61", 2, 3, false, "too old"})
+	got, err := json.Marshal(Device{
+		ID: "cuda:1", Kind: "cuda", Name: `a "GPU"`, Architecture: "sm_61", Processors: 2, MemoryBytes: 3, Problem: "too old",
+	})
 	const want = `{"id":"cuda:1","kind":"cuda","name":"a \"GPU\"","architecture":"sm_61","processors":2,"memoryBytes":3,"default":false,"problem":"too old"}`
 	if string(got) != want {
 		t.Errorf("got %s, %v", got, err)

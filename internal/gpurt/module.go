@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +14,6 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
-	"github.com/gpurepl/gpurepl/internal/toolkit"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
@@ -28,6 +26,7 @@ type Module struct {
 	linked    bool
 	goKernels map[string]*Kernel
 	log       string
+	twin      []byte // PTX that has the entries of a piece of machine code
 
 	parse   sync.Once
 	entries map[string]parsedEntry
@@ -125,29 +124,6 @@ func (rt *Runtime) LoadFile(path string, options driver.JITOptions) (*Module, er
 	return (&Module{rt: rt, pieces: []piece{p}, options: options}).load(op)
 }
 
-// CompileCUDA compiles CUDA C for the current device with NVRTC, and loads it.
-func (rt *Runtime) CompileCUDA(filename, src string, options []string) (*Module, error) {
-	const op = "CompileCUDA"
-	d, err := rt.device()
-	if err != nil {
-		return nil, refused(op, err)
-	}
-	if !slices.ContainsFunc(options, func(o string) bool {
-		return strings.HasPrefix(o, "-arch") || strings.HasPrefix(o, "--gpu-architecture")
-	}) {
-		options = append(slices.Clip(options), fmt.Sprintf("--gpu-architecture=compute_%d", d.limits.sm))
-	}
-	options = slices.Concat(options, d.kind.cudaOptions())
-	resume := rt.timers.pause()
-	text, log, err := toolkit.CompileCUDA(filename, src, options)
-	resume()
-	if err != nil {
-		return nil, refused(op, err)
-	}
-	p := piece{name: filepath.Base(filename) + " as PTX", kind: driver.CU_JIT_INPUT_PTX, data: []byte(text)}
-	return (&Module{rt: rt, pieces: []piece{p}, log: log}).load(op)
-}
-
 func (m *Module) image(c *context) (*image, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -191,6 +167,9 @@ func (m *Module) parsed() map[string]parsedEntry {
 	m.parse.Do(func() {
 		m.entries = map[string]parsedEntry{}
 		for _, p := range m.pieces {
+			if m.twin != nil {
+				p.kind, p.data = driver.CU_JIT_INPUT_PTX, m.twin
+			}
 			if p.unit != nil || p.kind != driver.CU_JIT_INPUT_PTX {
 				continue
 			}
@@ -289,7 +268,8 @@ func (m *Module) Global(like any, name string) (*Array, error) {
 	if driver.CodeOf(err) == driver.CUDA_ERROR_NOT_FOUND {
 		err = reword(err, "the module has no variable %q", name)
 	} else if err == nil && (elem.size == 0 || size%elem.size != 0 || int(ptr)%value.Align(elem.typ) != 0) {
-		err = fmt.Errorf("%s has %s, which do not hold aligned elements of type %s", name, words.Count(size, "byte", "bytes"), value.Name(elem.typ))
+		err = fmt.Errorf("%s has %s, which do not hold aligned elements of type %s",
+			name, words.Count(size, "byte", "bytes"), value.Name(elem.typ))
 	}
 	if err != nil {
 		return nil, c.refuse(op, err)

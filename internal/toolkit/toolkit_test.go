@@ -65,7 +65,7 @@ func TestCompileCUDA(t *testing.T) {
 		cudatest.MissingTool(t, err)
 	}
 	const src = "\ufeffextern \"C\" __global__ void fill(int *p) {\r\n int unused; p[threadIdx.x] = VALUE;\r\n}"
-	ptx, log, err := CompileCUDA("my fill.cu", src, []string{"-DVALUE=4321", "--gpu-architecture=compute_80"})
+	ptx, log, err := Source{"my fill.cu", src, []string{"-DVALUE=4321", "--gpu-architecture=compute_80"}}.PTX(Target{SM: 90})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +82,8 @@ func TestCompileCUDA(t *testing.T) {
 		{src, "--nonsense", "--nonsense"},
 		{"\n\x00", "-DOTHER", "my fill.cu:2"},
 	} {
-		if _, _, err := CompileCUDA("my fill.cu", c.src, []string{c.option}); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, _, err := Source{"my fill.cu", c.src, []string{c.option}}.PTX(Target{SM: 90})
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

@@ -19,6 +19,7 @@ type current struct {
 
 // SetCurrent tells package cu the driver and the context of package gpu's current device.
 func (p *Platform) SetCurrent(d driver.Driver, ctx driver.Context) {
+	p.endTrial()
 	c := &p.current
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -76,6 +77,7 @@ func (p *Platform) Current() (driver.Driver, driver.Context, error) {
 		return d, ctx, nil
 	}
 	d, _, err := p.Default()
+	p.endTrial()
 	return d, ctx, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
@@ -53,6 +54,7 @@ type Platform struct {
 
 	cuda, sim, chosen lazy
 	current           current
+	trialHeld         atomic.Bool // see firstThatWorks
 }
 
 // A lazy is a driver that is opened once, when it is first asked for.
@@ -194,7 +196,7 @@ func (p *Platform) choose() (driver.Driver, error) {
 	}
 	d, err := p.CUDA()
 	if err == nil && p.kind == "auto" {
-		p.ordinal, err = firstUsable(d)
+		p.ordinal, err = p.firstThatWorks(d)
 	} else if err == nil {
 		err = Usable(d, p.ordinal)
 	}
@@ -208,18 +210,7 @@ func (p *Platform) choose() (driver.Driver, error) {
 	return p.Sim()
 }
 
-// firstUsable returns the first GPU that is new enough, or why the first of all is not.
-func firstUsable(d driver.Driver) (int, error) {
-	count, _ := d.DeviceGetCount() // Usable reports a failure
-	for ordinal := range count {
-		if Usable(d, ordinal) == nil {
-			return ordinal, nil
-		}
-	}
-	return 0, Usable(d, 0)
-}
-
-// Usable returns why a driver's device cannot run our kernels, or nil.
+// Usable returns why a driver's device cannot run our kernels, as far as its properties tell, or nil.
 func Usable(d driver.Driver, ordinal int) error {
 	count, err := d.DeviceGetCount()
 	if err != nil {
@@ -268,6 +259,7 @@ func (p *Platform) Heal() (lost bool) {
 	p.each((*simdriver.Driver).Recover, func(w *worker.Client) {
 		if w.Broken() {
 			lost = true
+			p.endTrial()
 			_ = w.Restart() // then calls go on failing, and the next Heal tries again
 			p.current.forget(w)
 		}
@@ -276,4 +268,7 @@ func (p *Platform) Heal() (lost bool) {
 }
 
 // Close ends the worker and the simulator.
-func (p *Platform) Close() { p.each((*simdriver.Driver).Close, (*worker.Client).Close) }
+func (p *Platform) Close() {
+	p.endTrial()
+	p.each((*simdriver.Driver).Close, (*worker.Client).Close)
+}

@@ -1,6 +1,7 @@
 package nvvm
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -62,6 +63,25 @@ var load = sync.OnceValues(func() (*library, error) {
 	return l, nil
 })
 
+// olderArchitectures are tried in turn for a GPU that is newer than the toolkit. It runs their PTX.
+var olderArchitectures = []int{90, 80, 75}
+
+// compileFor is compile for the newest architecture that serves a GPU.
+func (l *library) compileFor(module string, gpu int) (string, error) {
+	for _, sm := range append([]int{gpu}, olderArchitectures...) {
+		if sm > gpu {
+			continue
+		}
+		if text, err := l.compile(module, sm); !errors.Is(err, errArchitecture) {
+			return text, err
+		}
+	}
+	return "", fmt.Errorf("the CUDA toolkit of %s is too new for the GPU, which is sm_%d: "+
+		"set CUDA_HOME to an older toolkit", l.bitcodePath, gpu)
+}
+
+var errArchitecture = errors.New("libNVVM does not know the architecture")
+
 // compile links a module of NVVM IR with what it uses of the math library.
 func (l *library) compile(module string, sm int) (string, error) {
 	var prog uintptr
@@ -79,11 +99,12 @@ func (l *library) compile(module string, sm int) (string, error) {
 		r = l.run(prog, 1, &option)
 		runtime.KeepAlive(option)
 	}
-	if r == invalidOption && sm > 75 { // a GPU newer than the toolkit runs PTX for its default target
-		r = l.run(prog, 0, nil)
+	if r == invalidOption {
+		return "", errArchitecture
 	}
 	if r != success {
-		return "", fmt.Errorf("libNVVM cannot compile %s: %s: %s", l.bitcodePath, l.errorString(r), fetch(prog, l.logSize, l.log))
+		log := fetch(prog, l.logSize, l.log)
+		return "", fmt.Errorf("libNVVM cannot compile %s: %s: %s", l.bitcodePath, l.errorString(r), log)
 	}
 	return fetch(prog, l.ptxSize, l.ptx), nil
 }

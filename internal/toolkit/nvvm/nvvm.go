@@ -38,7 +38,7 @@ func PTX(names []string, sm int) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot link NVIDIA's libdevice for %s: %w", strings.Join(names, ", "), err)
 	}
-	text, err := lib.compile(keeping(names), sm)
+	text, err := lib.compileFor(keeping(names), sm)
 	if err != nil {
 		return "", err
 	}
