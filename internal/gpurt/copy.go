@@ -180,7 +180,7 @@ func (a *Array) Fill(one any) {
 		c.check(op, c.fillByDoubling(c.described(op, a), a.ptr, a.bytes(), pattern))
 	default: // a copy from the host would hold up all streams, and cannot be captured
 		layout, _ := tensor.RowMajor([]int{a.n})
-		Tensor{a, layout}.walk(op, "Fill", bulk.NewWalk(layout, layout), c.rt.host.Box(a.elem.typ, span.Ptr))
+		Tensor{a, layout}.walk(op, "Fill", a.n, bulk.NewWalk(layout, layout), c.rt.host.Box(a.elem.typ, span.Ptr))
 	}
 	runtime.KeepAlive(a)
 }

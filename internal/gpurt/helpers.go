@@ -3,6 +3,7 @@ package gpurt
 import (
 	"errors"
 	"fmt"
+	"go/types"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/bulk"
 	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
@@ -93,11 +94,23 @@ func (rt *Runtime) Reduce(op string, data, result any) {
 	case s.array == nil || s.span.Len == 0:
 		s.loops.Reduce(bulk.Op(op), s.span, out)
 	default:
-		threads := s.threads(1 << 16)
-		partials, combine := s.loops.Partials(bulk.Op(op), threads, out)
-		s.launch(threads, &partials)
-		combine()
+		s.reduceOnDevice(out)
 	}
+}
+
+// reduceOnDevice takes one launch: each block leaves a number in a mailbox, and the host combines them.
+func (s *subject) reduceOnDevice(out value.Span) {
+	const eachThread = 8 // elements, at least
+	word := &element{types.Typ[types.Uint64], 8}
+	most := s.array.mem.ctx.dev.kind.helperThreads(mailboxBytes / word.size * geometry.UsualBlock)
+	blocks := max(min(s.span.Len/eachThread, most)/geometry.UsualBlock, 1)
+	t := s.array.mem.ctx.rt.Begin(s.op, []*Array{s.array})
+	defer t.End()
+	answer := t.newAnswer(word, blocks)
+	s.launch(blocks*geometry.UsualBlock, answer)
+	partials, combine := s.loops.Partials(bulk.Op(s.op), blocks, out)
+	t.read(answer, partials.Bytes(word.size), 0)
+	combine()
 }
 
 // Compare describes how the data differs from a slice.

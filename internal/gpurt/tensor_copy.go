@@ -78,7 +78,12 @@ func (t Tensor) copy(op string, src Tensor) {
 		defer between.Free()
 		t.copy(op, between)
 	default:
-		t.walk(op, "Copy", bulk.NewWalk(t.Layout, src.Layout), src.Data)
+		w := bulk.NewWalk(t.Layout, src.Layout)
+		if turned, tiles, ok := w.Turned(t.Data.elem.size); ok {
+			t.walk(op, "Turn", tiles*geometry.UsualBlock, turned, src.Data)
+		} else {
+			t.walk(op, "Copy", t.Layout.Len(), w, src.Data)
+		}
 	}
 }
 
@@ -91,11 +96,11 @@ func (t Tensor) Fill(one any) {
 		return
 	}
 	_, span := c.rt.mustSlice(op, one)
-	t.walk(op, "Fill", bulk.NewWalk(t.Layout, t.Layout), c.rt.host.Box(t.Data.elem.typ, span.Ptr))
+	t.walk(op, "Fill", t.Layout.Len(), bulk.NewWalk(t.Layout, t.Layout), c.rt.host.Box(t.Data.elem.typ, span.Ptr))
 }
 
 // walk launches a kernel of w's that writes each element of t.
-func (t Tensor) walk(op, name string, w bulk.Walk, from any) {
+func (t Tensor) walk(op, name string, threads int, w bulk.Walk, from any) {
 	if t.Data.bytes() == 0 {
 		return
 	}
@@ -106,6 +111,5 @@ func (t Tensor) walk(op, name string, w bulk.Walk, from any) {
 		rank int
 	}
 	k := rt.helper(op, walkKey{name, elem, w.Rank}, name, func() string { return w.Source(elem.typ) })
-	n := t.Layout.Len()
-	rt.launchKernel(op, k, &Config{Request: geometry.Linear(n)}, []any{t.Data, from, n, w.Size, w.To, w.From})
+	rt.launchKernel(op, k, &Config{Request: geometry.Linear(threads)}, []any{t.Data, from, threads, w.Size, w.To, w.From})
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"go/types"
 	"math"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -34,7 +35,7 @@ type Loops interface {
 	Generate(op Op, s value.Span, args []any)
 	// Reduce runs Sum, Min or Max on the host.
 	Reduce(op Op, s, result value.Span)
-	// Partials returns the slice in which n threads of a reducing kernel leave their results,
+	// Partials returns the slice in which n blocks of a reducing kernel leave their results,
 	// and a function that combines those.
 	Partials(op Op, n int, result value.Span) (partials value.Span, combine func())
 	// Compare describes the elements of two equally long spans that differ by more than the tolerance.
@@ -89,11 +90,15 @@ func (loops[T, Wide]) Generate(op Op, s value.Span, args []any) {
 func reduce[Wide, T number](op Op, s []T) T {
 	switch op {
 	case Min:
-		return least(s, 0, 1)
+		return slices.Min(s)
 	case Max:
-		return greatest(s, 0, 1)
+		return slices.Max(s)
 	}
-	return T(sum[Wide](s, 0, 1))
+	var total Wide
+	for _, v := range s {
+		total += Wide(v)
+	}
+	return T(total)
 }
 
 func (loops[T, Wide]) Reduce(op Op, s, result value.Span) {
@@ -156,9 +161,33 @@ var loopsSource string
 const kernelsSource = `
 func Sequence(s []elem, start, step elem) { sequence(s, gpu.GlobalIdx().X, gpu.GlobalDim().X, start, step) }
 func Random(s []elem, seed uint64, lo, hi elem) { random(s, gpu.GlobalIdx().X, gpu.GlobalDim().X, seed, lo, hi) }
-func Sum(s []elem, out []wide) { if t := gpu.GlobalIdx().X; t < len(out) { out[t] = sum[wide](s, t, len(out)) } }
-func Min(s []elem, out []wide) { if t := gpu.GlobalIdx().X; t < len(out) { out[t] = wide(least(s, t, len(out))) } }
-func Max(s []elem, out []wide) { if t := gpu.GlobalIdx().X; t < len(out) { out[t] = wide(greatest(s, t, len(out))) } }
+func Sum(s []elem, out []wide) { fold(out, len(s), 0, func(i int) wide { return wide(s[i]) }, add) }
+func Min(s []elem, out []wide) { fold(out, len(s), wide(s[0]), func(i int) wide { return wide(s[i]) }, lesser) }
+func Max(s []elem, out []wide) { fold(out, len(s), wide(s[0]), func(i int) wide { return wide(s[i]) }, greater) }
+`
+
+// foldSource leaves one result for each block. Two loads of four neighbours keep memory busy.
+const foldSource = `
+func add[T number](a, b T) T     { return a + b }
+func lesser[T number](a, b T) T  { return min(a, b) }
+func greater[T number](a, b T) T { return max(a, b) }
+
+func fold[T number](out []T, n int, total T, at func(i int) T, op func(a, b T) T) {
+	four := func(i int) T { return op(op(at(i), at(i+1)), op(at(i+2), at(i+3))) }
+	first, all := gpu.GlobalIdx().X, gpu.GlobalDim().X
+	whole := n / (8 * all) * (8 * all)
+	for i := 8 * first; i+7 < whole; i += 8 * all {
+		gpu.Unroll(1)
+		total = op(total, op(four(i), four(i+4)))
+	}
+	for i := whole + first; i < n; i += all {
+		gpu.Unroll(1)
+		total = op(total, at(i))
+	}
+	if total = algo.BlockReduce(total, op); gpu.ThreadIdx().X == 0 {
+		out[gpu.BlockIdx().X] = total
+	}
+}
 `
 
 func (loops[T, Wide]) Source() string {
@@ -166,5 +195,5 @@ func (loops[T, Wide]) Source() string {
 }
 
 func loopsForDevice() string {
-	return strings.Replace(loopsSource, "package bulk", `package main; import "gpu"`, 1)
+	return strings.Replace(loopsSource, "package bulk", `package main; import ("gpu"; "gpu/algo")`, 1) + foldSource
 }

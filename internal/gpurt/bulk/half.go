@@ -80,17 +80,11 @@ func Random(s []gpu.HALF, seed uint64, lo, hi float32) {
 	})
 }
 
-func fold(s []gpu.HALF, out []float64, op func(a, b float64) float64) {
-	if t := gpu.GlobalIdx().X; t < len(out) {
-		total := float64(s[t].Float32())
-		for i := t + len(out); i < len(s); i += len(out) { total = op(total, float64(s[i].Float32())) }
-		out[t] = total
-	}
-}
+func wide(s []gpu.HALF) func(int) float64 { return func(i int) float64 { return float64(s[i].Float32()) } }
 
-func Sum(s []gpu.HALF, out []float64) { fold(s, out, func(a, b float64) float64 { return a + b }) }
-func Min(s []gpu.HALF, out []float64) { fold(s, out, func(a, b float64) float64 { return min(a, b) }) }
-func Max(s []gpu.HALF, out []float64) { fold(s, out, func(a, b float64) float64 { return max(a, b) }) }
+func Sum(s []gpu.HALF, out []float64) { fold(out, len(s), 0, wide(s), add) }
+func Min(s []gpu.HALF, out []float64) { fold(out, len(s), wide(s)(0), wide(s), lesser) }
+func Max(s []gpu.HALF, out []float64) { fold(out, len(s), wide(s)(0), wide(s), greater) }
 `
 
 func (l halfLoops) Source() string {

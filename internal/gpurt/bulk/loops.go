@@ -44,26 +44,3 @@ func randomAt[T number](i int, scrambledSeed uint64, lo, hi T) T {
 	}
 	return v
 }
-
-func sum[Wide, T number](s []T, first, stride int) (total Wide) {
-	for i := first; i < len(s); i += stride {
-		total += Wide(s[i])
-	}
-	return total
-}
-
-func least[T number](s []T, first, stride int) T {
-	v := s[first]
-	for i := first; i < len(s); i += stride {
-		v = min(v, s[i])
-	}
-	return v
-}
-
-func greatest[T number](s []T, first, stride int) T {
-	v := s[first]
-	for i := first; i < len(s); i += stride {
-		v = max(v, s[i])
-	}
-	return v
-}

@@ -36,6 +36,30 @@ func NewWalk(to, from tensor.Layout) (w Walk) {
 	return w
 }
 
+// Tile is the side of the square of elements that a block of the kernel Turn copies.
+const Tile = 32
+
+// Turned reports whether the source's neighbours lie along another axis than the destination's, so
+// that a copy should go through tiles. It then has that axis second, and returns the number of tiles.
+func (w Walk) Turned(elemSize int) (turned Walk, tiles int, ok bool) {
+	const largestElem = 32 // a larger one fills memory transactions by itself
+	if w.Rank < 2 || elemSize > largestElem {
+		return w, 0, false
+	}
+	axis := slices.Index(w.From[:w.Rank], slices.Min(w.From[:w.Rank]))
+	if axis == 0 || min(w.Size[0], w.Size[axis]) < Tile/4 {
+		return w, 0, false
+	}
+	for _, list := range []*[tensor.MaxRank]int{&w.Size, &w.To, &w.From} {
+		list[1], list[axis] = list[axis], list[1]
+	}
+	tiles = (w.Size[0] + Tile - 1) / Tile * ((w.Size[1] + Tile - 1) / Tile)
+	for _, size := range w.Size[2:w.Rank] {
+		tiles *= size
+	}
+	return w, tiles, true
+}
+
 const walkSource = `package main
 
 import "gpu"
@@ -54,6 +78,31 @@ func Copy(dst, src []elem, n int, size, to, from [5]int) {
 	}
 }
 
+func Turn(dst, src []elem, _ int, size, to, from [5]int) {
+	const rows = 256 / tile
+	buffer := gpu.Shared[[tile][tile + 1]elem]()
+	tiles, tileTo, tileFrom := size, to, from
+	for axis := range 2 {
+		tiles[axis], tileTo[axis], tileFrom[axis] = (size[axis]+tile-1)/tile, to[axis]*tile, from[axis]*tile
+	}
+	block, x, y := gpu.BlockIdx().X, gpu.ThreadIdx().X%tile, gpu.ThreadIdx().X/tile
+	width, height := size[0]-block%tiles[0]*tile, size[1]-block/tiles[0]%tiles[1]*tile
+	read, written := locate(block, tiles, tileFrom), locate(block, tiles, tileTo)
+	var own [tile / rows]elem
+	for j := range own {
+		own[j] = src[read+min(y+j*rows, width-1)*from[0]+min(x, height-1)*from[1]]
+	}
+	for j := range own {
+		buffer[y+j*rows][x] = own[j]
+	}
+	gpu.SyncThreads()
+	for j := range own {
+		if x < width && y+j*rows < height {
+			dst[written+x*to[0]+(y+j*rows)*to[1]] = buffer[x][y+j*rows]
+		}
+	}
+}
+
 func Fill(dst []elem, v elem, n int, size, to, _ [5]int) {
 	if i := gpu.GlobalIdx().X; i < n {
 		dst[locate(i, size, to)] = v
@@ -61,9 +110,9 @@ func Fill(dst []elem, v elem, n int, size, to, _ [5]int) {
 }
 `
 
-// Source returns a Go file with the kernels Copy and Fill, for walks of this rank.
+// Source returns a Go file with the kernels Copy, Turn and Fill, for walks of this rank.
 func (w Walk) Source(elem types.Type) string {
-	return walkSource + fmt.Sprintf("const rank = %d\ntype elem = %s\n", max(w.Rank, 1), structure(elem))
+	return walkSource + fmt.Sprintf("const rank, tile = %d, %d\ntype elem = %s\n", max(w.Rank, 1), Tile, structure(elem))
 }
 
 // structure spells an element type without the names of the program's types.

@@ -46,7 +46,7 @@ func SumInto[T Number](dst *gpu.Array[T], n int, value func(i int) T) {
 func add[T Number](a, b T) T { return a + b }
 
 // maxPartials bounds the blocks of a reduction. It is the same on every device, and so is the order of op.
-const maxPartials = 2048
+const maxPartials = 1024
 
 func reduce[T any](t *gpurt.Task, dst *gpu.Array[T], n int, identity T, value func(i int) T, op func(a, b T) T) {
 	t.NeedCount("n", n)

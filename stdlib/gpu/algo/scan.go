@@ -39,6 +39,9 @@ func runOf[T any]() int   { return min(max(16/max(sizeOf[T](), 1), 1), 4) }
 func rowsOf[T any]() int  { return min(max(64/max(sizeOf[T](), 1), 1), 4) }
 func stripOf[T any]() int { return rowsOf[T]() * lanes * runOf[T]() }
 
+// Up to maxFewTotals totals are not scanned: each warp adds up those that it needs, which saves a launch.
+const maxFewTotals = 8 * lanes
+
 // warpNumber returns the calling warp's number in the launch.
 func warpNumber() int { return gpu.GlobalIdx().X / lanes }
 
@@ -56,26 +59,32 @@ func plain[T any](op func(a, b T) T) operator[T, T] { return operator[T, T]{call
 func call[T any](a, b T, op func(a, b T) T) T { return op(a, b) }
 
 func scan[T, U any](t *gpurt.Task, dst, src *gpu.Array[T], identity T, op operator[T, U], kind bool) {
-	size := stripOf[T]()
-	strips := parts(src.Len(), size)
+	strips := parts(src.Len(), stripOf[T]())
 	blocks := parts(strips, warps)
 	var totals *gpu.Array[T]
 	if strips > 1 {
 		totals = scratch[T](t, strips)
 		t.Launch(totalStrips[T, U], blocks, totals, src, identity, op)
 	}
-	if strips > size {
+	if strips > maxFewTotals {
 		scan(t, totals, totals, identity, op, exclusive)
 	}
 	t.Launch(scanStrips[T, U], blocks, dst, src, totals, identity, op, kind)
 }
 
+// Warps past the end go through the motions. With a way out before the shuffles, the driver would
+// compile each of those twice, in case a part of the warp took it.
+
 func totalStrips[T, U any](totals, src []T, identity T, op operator[T, U]) {
-	strip := warpNumber()
-	if strip >= len(totals) {
-		return
+	strip, run := warpNumber(), runOf[T]()
+	own := make([]T, rowsOf[T]()*run)
+	loadStrip(own, run, src, strip*stripOf[T](), identity)
+	total := identity
+	for row := range rowsOf[T]() {
+		gpu.Unroll(0)
+		total = op.apply(total, totalLanes(fold(own[row*run:][:run], op.apply), op.apply))
 	}
-	if total := totalStrip(src, strip*stripOf[T](), identity, op.apply); gpu.LaneID() == 0 {
+	if gpu.LaneID() == 0 && strip < len(totals) {
 		totals[strip] = total
 	}
 }
@@ -83,16 +92,13 @@ func totalStrips[T, U any](totals, src []T, identity T, op operator[T, U]) {
 func scanStrips[T, U any](dst, src, totals []T, identity T, op operator[T, U], kind bool) {
 	strip, run := warpNumber(), runOf[T]()
 	start := strip * stripOf[T]()
-	if start >= len(src) {
-		return
-	}
 	own := make([]T, rowsOf[T]()*run)
-	loadStrip(own, src, start, identity)
-	var carry T
-	if len(totals) > stripOf[T]() {
+	loadStrip(own, run, src, start, identity)
+	carry := identity
+	if len(totals) <= maxFewTotals {
+		carry = totalFew(totals, min(strip, len(totals)), identity, op.apply)
+	} else if strip < len(totals) {
 		carry = totals[strip]
-	} else {
-		carry = totalStrip(totals[:strip], 0, identity, op.apply) // which saves a launch
 	}
 	for row := range rowsOf[T]() {
 		gpu.Unroll(0)
@@ -119,18 +125,18 @@ func scanRow[T any](run []T, carry T, op func(a, b T) T, kind bool) T {
 	return gpu.Shuffle(through, lanes-1)
 }
 
-// totalStrip gives all lanes the total of a strip.
-func totalStrip[T any](src []T, start int, identity T, op func(a, b T) T) T {
-	run := runOf[T]()
-	own := make([]T, rowsOf[T]()*run)
-	loadStrip(own, src, start, identity)
-	total := identity
-	for row := range rowsOf[T]() {
-		gpu.Unroll(0)
-		total = op(total, gpu.Shuffle(WarpScan(fold(own[row*run:][:run], op), op), lanes-1))
+// totalFew gives all lanes the total of the first n elements.
+func totalFew[T any](few []T, n int, total T, op func(a, b T) T) T {
+	const each = maxFewTotals / lanes
+	first := gpu.LaneID() * each
+	for i := first; i < min(first+each, n); i++ {
+		gpu.Unroll(1)
+		total = op(total, few[i])
 	}
-	return total
+	return totalLanes(total, op)
 }
+
+func totalLanes[T any](v T, op func(a, b T) T) T { return gpu.Shuffle(WarpScan(v, op), lanes-1) }
 
 func fold[T any](run []T, op func(a, b T) T) T {
 	total := run[0]
@@ -142,12 +148,12 @@ func fold[T any](run []T, op func(a, b T) T) T {
 }
 
 // loadStrip fills own with the calling lane's elements of a strip, and with pad past the end of src.
-func loadStrip[T any](own, src []T, start int, pad T) {
+func loadStrip[T any](own []T, run int, src []T, start int, pad T) {
 	for j := range own {
 		gpu.Unroll(0)
 		own[j] = pad
 	}
-	eachOfStrip(len(own), runOf[T](), start, len(src), func(j, i int) { own[j] = src[i] })
+	eachOfStrip(len(own), run, start, len(src), func(j, i int) { own[j] = src[i] })
 }
 
 // eachOfStrip calls visit for those of the lane's count elements that lie below n: j counts them, and

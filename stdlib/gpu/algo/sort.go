@@ -25,7 +25,7 @@ func SortByKey[K gpu.Real, V any](keys *gpu.Array[K], values *gpu.Array[V]) {
 
 const (
 	// maxFewKeys is how many keys one block sorts by comparing each with all.
-	maxFewKeys = 2 * threads
+	maxFewKeys = threads
 	// maxNarrowKeys is how many keys are counted in the 30 bits that a report of 32 has for that.
 	maxNarrowKeys = 1<<30 - 1<<16
 	// maxRingRows bounds the memory for reports.
@@ -44,31 +44,30 @@ func sortByKey[K gpu.Real, V any](t *gpurt.Task, keys *gpu.Array[K], values *gpu
 }
 
 func sortFew[K gpu.Real, V any](keys []K, values []V, descending bool) {
-	const each = maxFewKeys / threads
-	ranks := gpu.Shared[[maxFewKeys]uint64]()[:len(keys)]
-	var ownKeys [each]K
-	var ownValues [each]V
-	start := warpNumber() * each * lanes
-	eachOfStrip(each, 1, start, len(keys), func(j, i int) {
-		if ownKeys[j], ranks[i] = keys[i], rank(keys[i]); descending {
-			ranks[i] = ^ranks[i]
-		}
-		if sizeOf[V]() > 0 {
-			ownValues[j] = values[i]
-		}
-	})
+	ranks, i := gpu.Shared[[maxFewKeys]uint64]()[:len(keys)], gpu.ThreadIdx().X
+	if i >= len(keys) {
+		return
+	}
+	key, own := keys[i], rank(keys[i])
+	if descending {
+		own = ^own
+	}
+	var value V
+	if sizeOf[V]() > 0 {
+		value = values[i]
+	}
+	ranks[i] = own
 	gpu.SyncThreads()
-	eachOfStrip(each, 1, start, len(keys), func(j, i int) {
-		to := 0
-		for other, r := range ranks {
-			if r < ranks[i] || r == ranks[i] && other < i {
-				to++
-			}
+	to := 0
+	for other, r := range ranks {
+		gpu.Unroll(8)
+		if r < own || r == own && other < i {
+			to++
 		}
-		if keys[to] = ownKeys[j]; sizeOf[V]() > 0 {
-			values[to] = ownValues[j]
-		}
-	})
+	}
+	if keys[to] = key; sizeOf[V]() > 0 {
+		values[to] = value
+	}
 }
 
 // The radix sort counts all digits in one sweep. Then a pass for each digit, from the lowest, reads

@@ -17,12 +17,22 @@ func stagedSize[V any]() int {
 	return sizeOf[V]()
 }
 
-// keysOf returns the keys of one thread. More of them make longer writes, but take registers.
-func keysOf[K, V any]() int { return min(24, 160/(sizeOf[K]()+stagedSize[V]())) }
+// keysOf returns the keys of one thread. More of them make longer writes, and these fit the
+// 64 KiB of shared memory that the smallest devices give a block.
+func keysOf[K, V any]() int { return min(26, 208/(sizeOf[K]()+stagedSize[V]())) }
 
 func tileOf[K, V any]() int { return threads * keysOf[K, V]() }
 
-// sortTile moves one tile for one pass of the radix sort.
+// A tile is a block's part of one pass of the radix sort. Each warp has a strip of it.
+type tile[K gpu.Real, V any] struct {
+	keys   []K // from the tile's start on, like values
+	values []V
+	place  int
+	flip   uint32                 // of the digits, for a descending order
+	counts *[warps][digits]uint32 // of each warp's digits, and later where its next such key goes
+}
+
+// sortTile moves one tile.
 func sortTile[K gpu.Real, V any, W report](
 	keys, toKeys []K, values, toValues []V, all []census, ring [][digits]W, place int, descending bool,
 ) {
@@ -34,80 +44,125 @@ func sortTile[K gpu.Real, V any, W report](
 	if earlierPasses%2 == 1 {
 		keys, toKeys, values, toValues = toKeys, keys, toValues, values
 	}
-	var flip uint32
+	t, digit := tile[K, V]{place: place, counts: gpu.Shared[[warps][digits]uint32]()}, gpu.ThreadIdx().X
 	if descending {
-		flip = digits - 1
+		t.flip = digits - 1
 	}
-	digitAt := func(key K) uint32 { return digitOf(key, place) ^ flip }
-
-	thread, size := gpu.ThreadIdx().X, tileOf[K, V]()
-	counts := gpu.Shared[[warps][digits]uint32]()
 	for warp := range warps {
-		counts[warp][thread] = 0
+		t.counts[warp][digit] = 0
 	}
-	ticket := drawTicket(&all[0].tickets)
-	tileStart := (ticket - earlierPasses*parts(len(keys), size)) * size
-	keys, values = keys[tileStart:], values[min(tileStart, len(values)):]
+	r := reporter[W]{ring, drawTicket(&all[0].tickets)}
+	start := (r.ticket - earlierPasses*parts(len(keys), tileOf[K, V]())) * tileOf[K, V]()
+	t.keys, t.values = keys[start:], values[min(start, len(values)):]
 
-	// Each warp counts the digits of a strip. What lies past the end sorts last, and is not written.
-	own, ownCounts := make([]K, keysOf[K, V]()), &counts[thread/lanes]
-	start := thread / lanes * lanes * len(own)
-	stage := stage[V]{values, make([]V, keysOf[K, V]()), size * sizeOf[K]()}
-	for j := range own {
-		gpu.Unroll(0)
-		own[j] = lastKey[K](descending)
-	}
-	eachOfStrip(len(own), 1, start, len(keys), func(j, i int) { own[j] = keys[i]; stage.load(j, i) })
-	for _, key := range own {
-		gpu.Unroll(0)
-		gpu.AtomicAdd(&ownCounts[digitAt(key)], 1)
-	}
-	gpu.SyncThreads()
-
-	// Each thread reports the count of one digit early, so that later tiles need not wait for it.
-	var count uint32
-	for warp := range warps {
-		count += counts[warp][thread]
-	}
-	r := reporter[W]{ring, ticket}
+	own, ownDigits := make([]K, keysOf[K, V]()), make(digitList, parts(keysOf[K, V](), 4))
+	count := t.count(own, ownDigits)
+	// The count is told early, so that later tiles need not wait for this one.
 	var before W
-	if tileStart == 0 {
-		inAll := W(all[0].counts[place&7][uint32(thread)^flip])
+	if start == 0 {
+		inAll := W(all[0].counts[place&7][uint32(digit)^t.flip])
 		before = BlockScan(inAll, add[W]) - inAll
-		r.tell(before+W(count), true)
-	} else {
-		r.tell(W(count), false)
 	}
+	r.tell(before+W(count), start == 0)
 
-	// The counts become where each warp's keys of each digit go in the tile.
 	inTile := BlockScan(count, add[uint32]) - count
-	next := inTile
-	for warp := range warps {
-		counts[warp][thread], next = next, next+counts[warp][thread]
-	}
-	gpu.SyncThreads()
-	sorted := gpu.DynamicShared[K]()[:size]
-	for j, key := range own {
-		gpu.Unroll(0)
-		to := takePlace(ownCounts, digitAt(key))
-		sorted[to] = key
-		stage.put(to, j, start+j*lanes+gpu.LaneID())
-	}
-
-	if tileStart > 0 {
+	places, ownValues := make([]uint32, keysOf[K, V]()), make([]V, keysOf[K, V]())
+	t.order(own, ownDigits, inTile, places)
+	t.loadValues(ownValues)
+	if start > 0 {
 		before = r.lookBack()
 		r.tell(before+W(count), true)
 	}
-	shift := gpu.Shared[[digits]W]()
-	shift[thread] = before - W(inTile)
+	t.stageValues(ownValues, places)
+
+	shift := gpu.Shared[[digits]W]() // from the tile's order to the array's
+	shift[digit] = before - W(inTile)
 	gpu.SyncThreads()
-	eachOfStrip(len(own), 1, start, len(keys), func(_, i int) {
-		key := sorted[i]
-		to := shift[digitAt(key)] + W(i)
+	t.each(func(_, i int) {
+		key := t.ordered()[i]
+		to := shift[t.digitOf(key)] + W(i)
 		if toKeys[to] = key; sizeOf[V]() > 0 {
-			toValues[to] = stage.get(i)
+			toValues[:len(toKeys)][to] = t.orderedValue(i)
 		}
 	})
+}
+
+func (t *tile[K, V]) digitOf(key K) uint32 { return digitOf(key, t.place) ^ t.flip }
+
+func (t *tile[K, V]) stripStart() int { return gpu.ThreadIdx().X / lanes * lanes * keysOf[K, V]() }
+
+// each visits the calling thread's keys: j counts them, and i is their index in the tile.
+func (t *tile[K, V]) each(visit func(j, i int)) {
+	eachOfStrip(keysOf[K, V](), 1, t.stripStart(), len(t.keys), visit)
+}
+
+// A digitList keeps four digits in a register.
+type digitList []uint32
+
+func (l digitList) put(j int, digit uint32) { l[j/4] += digit << (j % 4 * 8) }
+func (l digitList) at(j int) uint32         { return l[j/4] >> (j % 4 * 8) % digits }
+
+// count loads the thread's keys, and returns how many of the tile's have the thread's digit.
+// What lies past the end sorts last, and is never written.
+func (t *tile[K, V]) count(own []K, ownDigits digitList) (count uint32) {
+	loadStrip(own, 1, t.keys, t.stripStart(), lastKey[K](t.flip != 0))
+	for j, key := range own {
+		gpu.Unroll(0)
+		ownDigits.put(j, t.digitOf(key))
+		gpu.AtomicAdd(&t.counts[gpu.ThreadIdx().X/lanes][t.digitOf(key)], 1)
+	}
+	gpu.SyncThreads()
+	for warp := range warps {
+		count += t.counts[warp][gpu.ThreadIdx().X]
+	}
+	return count
+}
+
+// order puts the keys into shared memory by their digits, and notes where. Those with the thread's digit start at next.
+func (t *tile[K, V]) order(own []K, ownDigits digitList, next uint32, places []uint32) {
+	for warp := range warps {
+		count := &t.counts[warp][gpu.ThreadIdx().X]
+		*count, next = next, next+*count
+	}
+	gpu.SyncThreads()
+	ordered := t.ordered()
+	for j, key := range own {
+		gpu.Unroll(0)
+		// The min changes nothing, but proves the index: a check would be a branch among the ballots.
+		places[j] = min(takePlace(&t.counts[gpu.ThreadIdx().X/lanes], ownDigits.at(j)), uint32(tileOf[K, V]()-1))
+		ordered[places[j]] = key
+	}
+}
+
+func (t *tile[K, V]) ordered() []K { return gpu.DynamicSharedAt[K](0, tileOf[K, V]()) }
+
+// staged returns the shared memory after the keys.
+func staged[S, K, V any]() []S {
+	return gpu.DynamicSharedAt[S](tileOf[K, V]()*sizeOf[K](), tileOf[K, V]())
+}
+
+func (t *tile[K, V]) loadValues(own []V) {
+	if size := sizeOf[V](); size > 0 && size <= maxStaged {
+		t.each(func(j, i int) { own[j] = t.values[:len(t.keys)][i] })
+	}
+}
+
+func (t *tile[K, V]) stageValues(own []V, places []uint32) {
+	for j, to := range places {
+		gpu.Unroll(0)
+		if sizeOf[V]() > maxStaged {
+			staged[uint16, K, V]()[to] = uint16(t.stripStart() + j*lanes + gpu.LaneID())
+		} else if sizeOf[V]() > 0 {
+			staged[V, K, V]()[to] = own[j]
+		}
+	}
+}
+
+func (t *tile[K, V]) orderedValue(i int) V {
+	if sizeOf[V]() > maxStaged {
+		return t.values[staged[uint16, K, V]()[i]]
+	}
+	return staged[V, K, V]()[i]
 }
 
 // drawTicket numbers the blocks in the order in which they start, so that none waits for one that
@@ -140,32 +195,4 @@ func takePlace(next *[digits]uint32, digit uint32) uint32 {
 	}
 	gpu.SyncWarp()
 	return to
-}
-
-// A stage takes a tile's values to their keys' places in the tile.
-type stage[V any] struct {
-	values, own []V // the tile's in device memory, and the thread's
-	offset      int // in shared memory
-}
-
-func (s stage[V]) load(j, i int) {
-	if size := sizeOf[V](); size > 0 && size <= maxStaged {
-		s.own[j] = s.values[i]
-	}
-}
-
-func (s stage[V]) put(to uint32, j, i int) {
-	switch size := sizeOf[V](); {
-	case size > maxStaged:
-		gpu.DynamicSharedAt[uint16](s.offset, threads*len(s.own))[to] = uint16(i)
-	case size > 0:
-		gpu.DynamicSharedAt[V](s.offset, threads*len(s.own))[to] = s.own[j]
-	}
-}
-
-func (s stage[V]) get(i int) V {
-	if sizeOf[V]() > maxStaged {
-		return s.values[gpu.DynamicSharedAt[uint16](s.offset, threads*len(s.own))[i]]
-	}
-	return gpu.DynamicSharedAt[V](s.offset, threads*len(s.own))[i]
 }

@@ -12,22 +12,23 @@ func sweepBlocks(n, limit int) int { return max(1, min(parts(n, threads), limit)
 func sweep[T any](n int, value func(i int) T, use func(T)) {
 	// Four neighbours make one wide load. Memory is kept busy only if each thread has two of
 	// those under way, so all eight values come before any use.
-	first, all := gpu.GlobalIdx().X, gpu.GlobalDim().X
-	done := 0
-	for ; done+8*all <= n; done += 8 * all {
+	const second = 4 * threads
+	all := gpu.GlobalDim().X
+	whole := n / (8 * all) * (8 * all)
+	// The condition names the last index, so that the compiler can drop the checks in value.
+	for i := 2*second*gpu.BlockIdx().X + 4*gpu.ThreadIdx().X; i+second+3 < whole; i += 8 * all {
 		gpu.Unroll(1)
-		i := done + 8*threads*gpu.BlockIdx().X + 4*gpu.ThreadIdx().X
 		var values [8]T
 		for j := range values {
 			gpu.Unroll(0)
-			values[j] = value(i + j/4*4*threads + j%4)
+			values[j] = value(i + j/4*second + j%4)
 		}
 		for j := range values {
 			gpu.Unroll(0)
 			use(values[j])
 		}
 	}
-	for i := done + first; i < n; i += all {
+	for i := whole + gpu.GlobalIdx().X; i < n; i += all {
 		gpu.Unroll(1)
 		use(value(i))
 	}

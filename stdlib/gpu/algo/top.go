@@ -20,14 +20,14 @@ func TopK[T gpu.Real](a *gpu.Array[T], k int) (values *gpu.Array[T], indices *gp
 		return values, indices
 	}
 	strips := parts(n, markStrip)
-	limit, tallies := scratch[threshold](t, 1), scratch[tally](t, strips+1)
+	limit, offsets := scratch[threshold](t, 1), scratch[int](t, 2*strips)
 	t.Clear(core(limit))
-	for place := sizeOf[T]() - 1; place >= 0; place-- {
-		t.Launch(findDigit[T], countingBlocks(n/8), limit, a, k, place)
+	for range sizeOf[T]() {
+		t.Launch(findDigit[T], countingBlocks(n/8), limit, a, k)
 	}
-	t.Launch(tallyStrips[T], parts(strips+1, warps), tallies, limit, a)
-	scan(t, tallies, tallies, tally{}, plain(addTallies), exclusive)
-	t.Launch(gatherTop[T], parts(strips, warps), values, indices, tallies, limit, a)
+	t.Launch(countTop[T], parts(strips, warps), offsets, limit, a)
+	scan(t, offsets, offsets, 0, plain(add[int]), exclusive)
+	t.Launch(gatherTop[T], parts(strips, warps), values, indices, offsets, limit, a)
 	sortByKey(t, values, indices, true)
 	return values, indices
 }
@@ -38,15 +38,17 @@ func TopK[T gpu.Real](a *gpu.Array[T], k int) (values *gpu.Array[T], indices *gp
 // A threshold starts as zeros.
 type threshold struct {
 	rank     uint64 // its digits so far
+	found    uint32 // how many those are
 	above    int    // how many elements are known to be greater
-	counts   [8][digits]int
-	finished [8]uint32 // blocks, by place
+	counts   [digits]int
+	finished uint32 // blocks
 }
 
-// findDigit counts the digits at a place, of the elements that agree with the threshold above it.
-func findDigit[T gpu.Real](limit []threshold, a []T, k, place int) {
+// findDigit counts the next digit of the elements that agree with the threshold so far. The last block picks one.
+func findDigit[T gpu.Real](limit []threshold, a []T, k int) {
 	l, own, thread := &limit[0], gpu.Shared[[digits]uint32](), gpu.ThreadIdx().X
-	sofar, above, known := l.rank, l.above, ^uint64(0)<<(8*place+8)
+	sofar, above, place := l.rank, l.above, (sizeOf[T]()-1-int(l.found))&7
+	known := ^uint64(0) << (8*place + 8)
 	own[thread] = 0
 	gpu.SyncThreads()
 	sweep(len(a), func(i int) T { return a[i] }, func(v T) {
@@ -55,17 +57,16 @@ func findDigit[T gpu.Real](limit []threshold, a []T, k, place int) {
 		}
 	})
 	gpu.SyncThreads()
-	counts := &l.counts[place]
 	if own[thread] != 0 {
-		gpu.AtomicAdd(&counts[thread], int(own[thread]))
+		gpu.AtomicAdd(&l.counts[thread], int(own[thread]))
 	}
-	if !finishesLast(&l.finished[place]) {
+	if !finishesLast(&l.finished) {
 		return
 	}
 	digit := digits - 1 - thread
-	count := gpu.AtomicLoad(&counts[digit])
+	count := gpu.AtomicExch(&l.counts[digit], 0)
 	if above += BlockScan(count, add[int]) - count; above < k && k <= above+count {
-		l.rank, l.above = sofar|uint64(digit)<<(8*place), above
+		l.rank, l.found, l.above, l.finished = sofar|uint64(digit)<<(8*place), l.found+1, above, 0
 	}
 }
 
@@ -82,49 +83,47 @@ func finishesLast(finished *uint32) bool {
 	return *last
 }
 
-// A tally counts elements by how they compare with the threshold.
-type tally struct{ above, equal int }
-
-func addTallies(a, b tally) tally { return tally{a.above + b.above, a.equal + b.equal} }
-
-// compareStrip loads the calling warp's strip, and marks the elements above and at a rank.
-func compareStrip[T gpu.Real](a []T, limit uint64) (own [markRows]T, above, equal stripMarks) {
-	start := warpNumber() * markStrip
-	eachOfStrip(markRows, 1, start, len(a), func(row, i int) { own[row] = a[i] })
-	for row, v := range own {
-		gpu.Unroll(0)
-		inside := start+row*lanes+gpu.LaneID() < len(a)
-		above[row], equal[row] = gpu.Ballot(inside && rank(v) > limit), gpu.Ballot(inside && rank(v) == limit)
-	}
-	return own, above, equal
-}
-
-func tallyStrips[T gpu.Real](tallies []tally, limit []threshold, a []T) {
-	_, above, equal := compareStrip(a, limit[0].rank)
-	if strip := warpNumber(); gpu.LaneID() == 0 && strip < len(tallies) {
-		var sum tally
-		for row := range markRows {
-			sum = addTallies(sum, tally{bits.OnesCount32(above[row]), bits.OnesCount32(equal[row])})
+// countTop counts each strip's elements above the threshold, and in the second half of counts those at it.
+// One scan then gives both their places.
+func countTop[T gpu.Real](counts []int, limit []threshold, a []T) {
+	strip, strips, least := warpNumber(), len(counts)/2, limit[0].rank
+	var own [markRows]T
+	var above, equal int32
+	eachOfStrip(markRows, 1, strip*markStrip, len(a), func(row, i int) { own[row] = a[i] })
+	eachOfStrip(markRows, 1, strip*markStrip, len(a), func(row, _ int) {
+		if rank(own[row]) > least {
+			above++
 		}
-		tallies[strip] = sum
+		if rank(own[row]) == least {
+			equal++
+		}
+	})
+	if both := WarpScan(above<<16|equal, add[int32]); gpu.LaneID() == lanes-1 && strip < strips {
+		counts[strip], counts[strips+strip] = int(both>>16), int(both&0xffff)
 	}
 }
 
-func gatherTop[T gpu.Real](values []T, indices []int, before []tally, limit []threshold, a []T) {
-	strip := warpNumber()
-	if strip+1 >= len(before) {
+func gatherTop[T gpu.Real](values []T, indices, offsets []int, limit []threshold, a []T) {
+	strip, strips, least := warpNumber(), len(offsets)/2, limit[0].rank
+	if strip >= strips {
 		return
 	}
-	from, to, allAbove := before[strip], before[strip+1], limit[0].above
-	if from.above == to.above && (from.equal == to.equal || allAbove+from.equal >= len(values)) {
+	above, equal := offsets[strip], offsets[strips+strip]
+	noneEqual := equal >= len(values) || strip+1 < strips && equal == offsets[strips+strip+1]
+	if above == offsets[strip+1] && noneEqual {
 		return
 	}
-	own, above, equal := compareStrip(a, limit[0].rank)
-	put := func(row, to int) {
-		if to < len(values) {
-			values[to], indices[to] = own[row], strip*markStrip+row*lanes+gpu.LaneID()
+	for row := range markRows {
+		gpu.Unroll(1)
+		i := strip*markStrip + row*lanes + gpu.LaneID()
+		v := a[min(i, len(a)-1)]
+		put := func(chosen bool, offset int) (next int) {
+			word := gpu.Ballot(chosen)
+			if to := offset + lanesBefore(word); chosen && to < len(values) {
+				values[to], indices[to] = v, i
+			}
+			return offset + bits.OnesCount32(word)
 		}
+		above, equal = put(i < len(a) && rank(v) > least, above), put(i < len(a) && rank(v) == least, equal)
 	}
-	eachMarked(above, from.above, put)
-	eachMarked(equal, allAbove+from.equal, put)
 }
