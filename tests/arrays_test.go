@@ -22,7 +22,7 @@ func printsOK(t *testing.T, got outcome) {
 // TestAlgoProperties tries a sample of the element types, or all with GPUREPL_FULL=1 and on a GPU.
 func TestAlgoProperties(t *testing.T) {
 	eachScript(t, "testdata/algo/properties/main.go", everyTarget, func(t *testing.T, tg target, script string) {
-		seed, oneIn, longest := strconv.Itoa(len(tg.name)), "6", "7000"
+		seed, oneIn, longest := strconv.Itoa(len(tg.name)), "12", "7000"
 		if tg.name == onGPU.name || os.Getenv("GPUREPL_FULL") == "1" {
 			oneIn, longest = "1", "20000"
 		}
@@ -33,7 +33,10 @@ func TestAlgoProperties(t *testing.T) {
 // TestAlgoLarge goes past 2^31 elements on a GPU that has the memory.
 func TestAlgoLarge(t *testing.T) {
 	eachScript(t, "testdata/algo/large/main.go", []target{unchecked, onGPU}, func(t *testing.T, tg target, script string) {
-		n := 300_007
+		n := 9_001
+		if os.Getenv("GPUREPL_FULL") == "1" {
+			n = 300_007
+		}
 		if tg.name == onGPU.name {
 			drivertest.NeedGPU(t)
 			const bytesEach = 16

@@ -1,4 +1,4 @@
-// Package peers measures gpurepl beside CuPy, Numba and CUDA C, all in one run on one GPU:
+// Package peers measures gpurepl beside CuPy, torch, Numba and CUDA C, all in one run on one GPU:
 //
 //	go test ./tests/peers -bench . -benchtime 1x
 //
@@ -98,13 +98,24 @@ type contender struct {
 
 func command(line []string) *exec.Cmd { return exec.Command(line[0], line[1:]...) }
 
-func contenders(b *testing.B, dir string) []*contender {
-	file := func(name string) string { return filepath.Join(dir, "testdata", name) }
+// binary returns the gpurepl to measure, which it may build in dir.
+func binary(b *testing.B, dir string) string {
 	gpurepl := os.Getenv("GPUREPL_BINARY")
 	if gpurepl == "" {
 		gpurepl = filepath.Join(dir, "gpurepl")
 		check(b, exec.Command("go", "build", "-o", gpurepl, "../../cmd/gpurepl").Run())
 	}
+	return gpurepl
+}
+
+func installed(module string) bool {
+	program := fmt.Sprintf("import importlib.util; assert importlib.util.find_spec(%q)", module)
+	return exec.Command("python3", "-c", program).Run() == nil
+}
+
+func contenders(b *testing.B, dir string) []*contender {
+	file := func(name string) string { return filepath.Join(dir, "testdata", name) }
+	gpurepl := binary(b, dir)
 	script := func(name string) []string { return []string{gpurepl, "run", "--device=cuda", file(name)} }
 	self, err := os.Executable()
 	check(b, err)
@@ -118,7 +129,7 @@ func contenders(b *testing.B, dir string) []*contender {
 
 	for _, peer := range []string{"cupy", "numba"} {
 		python := func(mode string) []string { return []string{"python3", "-u", file("with_" + peer + ".py"), mode} }
-		if exec.Command("python3", "-c", fmt.Sprintf("import importlib.util; assert importlib.util.find_spec(%q)", peer)).Run() != nil {
+		if !installed(peer) {
 			b.Log(peer, "is not installed")
 			continue
 		}

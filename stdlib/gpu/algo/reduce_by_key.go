@@ -32,22 +32,28 @@ func ReduceByKey[K comparable, V any](
 
 // A tail is what a stretch of values has after the last end of a run in it.
 type tail[V any] struct {
-	total  V
-	filled bool // there are such values
-	cut    bool // a run ends in the stretch
+	total V
+	flags uint32
 }
 
+const (
+	filled = 1 << iota // there are such values
+	cut                // a run ends in the stretch
+)
+
 // join returns the tail of two stretches that follow each other. The zero tail is its identity.
+// Its conditions are single tests, which compile to no branches.
 func join[V any](a, b tail[V], op func(a, b V) V) tail[V] {
-	switch {
-	case b.cut:
-		return b
-	case a.filled && b.filled:
-		a.total = op(a.total, b.total)
-	case b.filled:
-		a.total, a.filled = b.total, true
+	if b.flags >= cut {
+		a.flags = 0
 	}
-	return a
+	if a.flags&b.flags&filled != 0 {
+		b.total = op(a.total, b.total)
+	}
+	if b.flags == 0 {
+		b.total = a.total
+	}
+	return tail[V]{b.total, a.flags | b.flags}
 }
 
 func markRunEnds[K comparable](marks []stripMarks, counts []int, keys []K) {
@@ -64,24 +70,25 @@ func reduceRuns[K, V any](
 	firsts []K, totals []V, tails []tail[V], marks []stripMarks, offsets []int, keys []K, values []V, op func(a, b V) V,
 ) {
 	strip, lane := warpNumber(), gpu.LaneID()
-	if strip >= len(marks) {
-		return
-	}
 	start := strip * markStrip
 	var own [markRows]V
-	eachOfStrip(markRows, markRows, start, len(values), func(j, i int) { own[j] = values[i] })
-	ends := marks[strip][lane/4] >> (lane % 4 * 8) & 0xff
+	var present [markRows]uint32
+	eachOfStrip(markRows, markRows, start, len(values), func(j, i int) { own[j], present[j] = values[i], filled })
+	ends, run := uint32(0), 0
+	if strip < len(marks) {
+		ends, run = marks[strip][lane/4]>>(lane%4*8)&0xff, offsets[strip]
+	}
 	count := int32(bits.OnesCount32(ends))
-	run := offsets[strip] + int(WarpScan(count, add[int32])-count)
+	run += int(WarpScan(count, add[int32]) - count)
 
 	first := start + lane*markRows
 	walk := func(sofar tail[V], end func(i int, total V)) tail[V] {
 		for j := range markRows {
 			gpu.Unroll(0)
-			sofar = join(sofar, tail[V]{total: own[j], filled: first+j < len(values)}, op)
+			sofar = join(sofar, tail[V]{own[j], present[j]}, op)
 			if ends>>j&1 != 0 {
 				end(first+j, sofar.total)
-				sofar.filled, sofar.cut = false, true
+				sofar.flags = cut
 			}
 		}
 		return sofar
@@ -90,11 +97,13 @@ func reduceRuns[K, V any](
 	before := gpu.ShuffleUp(through, 1)
 	switch lane {
 	case 0:
-		if before = (tail[V]{}); strip == 0 {
+		if before = (tail[V]{}); strip == 0 && len(keys) > 0 {
 			firsts[0] = keys[0]
 		}
 	case lanes - 1:
-		tails[strip] = through
+		if strip < len(tails) {
+			tails[strip] = through
+		}
 	}
 	if ends != 0 {
 		walk(before, func(i int, total V) {
@@ -107,7 +116,7 @@ func reduceRuns[K, V any](
 }
 
 func addTails[V any](totals []V, before []tail[V], offsets []int, op func(a, b V) V) {
-	if strip := gpu.GlobalIdx().X; strip < len(before) && before[strip].filled {
+	if strip := gpu.GlobalIdx().X; strip < len(before) && before[strip].flags&filled != 0 {
 		if run := offsets[strip]; run < offsets[strip+1] {
 			totals[run] = op(before[strip].total, totals[run])
 		}

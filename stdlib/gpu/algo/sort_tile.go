@@ -17,9 +17,8 @@ func stagedSize[V any]() int {
 	return sizeOf[V]()
 }
 
-// keysOf returns the keys of one thread. More of them make longer writes, and these fit the
-// 64 KiB of shared memory that the smallest devices give a block.
-func keysOf[K, V any]() int { return min(26, 208/(sizeOf[K]()+stagedSize[V]())) }
+// keysOf returns the keys of one thread. More make longer writes, but take registers and time to compile.
+func keysOf[K, V any]() int { return min(24, 160/(sizeOf[K]()+stagedSize[V]())) }
 
 func tileOf[K, V any]() int { return threads * keysOf[K, V]() }
 
