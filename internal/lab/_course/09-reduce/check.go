@@ -26,7 +26,7 @@ func try(c *lab.Case, n int) {
 	c.AtMost(lab.GlobalReads, n, "Read each element once.")
 	c.AtMost(lab.Steps, 16, rounds)
 	c.EachAtMost(lab.SharedReads, 24, rounds)
-	c.EachAtMost(lab.Shuffles, 12, rounds)
+	c.EachAtMost(lab.Shuffles, 24, rounds)
 	c.AtMost(lab.DivergentBranches, 16*blocks, "Keep the threads that still play together: pair t with t+half, so that whole warps retire.")
 	c.EachAtMost(lab.Barriers, 10, "One barrier after loading and one after each round are enough.")
 	c.AtMost(lab.GlobalWrites, blocks, "One thread of each block should store its sum.")

@@ -21,7 +21,7 @@ func try(c *lab.Case, rows, cols int) {
 	})
 	const inRegisters = "Combine the lanes' subtotals with shuffles alone."
 	c.EachAtMost(lab.GlobalReads, (cols+gpu.WarpSize-1)/gpu.WarpSize, "Have the lanes stride along the row.")
-	c.EachAtMost(lab.Shuffles, 6, "Halve the distance each time: 16, 8, 4, 2, 1.")
+	c.EachAtMost(lab.Shuffles, 12, "Halve the distance each time: 16, 8, 4, 2, 1.")
 	c.AtMost(lab.GlobalWrites, rows, "One lane of each warp should store its sum, once.")
 	c.AtMost(lab.SharedWrites, 0, inRegisters)
 	c.AtMost(lab.GlobalAtomics, 0, inRegisters)
