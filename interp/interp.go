@@ -39,6 +39,8 @@ type Options struct {
 	NoCheck bool
 	// NoBounds leaves index checks out of kernels.
 	NoBounds bool
+	// NoNative leaves all host code to the interpreter, so that no executable memory is made for it.
+	NoNative bool
 
 	// Imports, if not nil, lists the only built-in packages that scripts may import, such as "fmt" and "gpu".
 	Imports []string
@@ -72,12 +74,13 @@ var ErrClosed = errors.New("the session is closed")
 // New returns a session. Close it to free its goroutines and its device.
 func New(options Options) (*Session, error) {
 	inner, err := session.New(session.Config{
-		Stdin:   options.Stdin,
-		Stdout:  options.Stdout,
-		Stderr:  options.Stderr,
-		Args:    slices.Clone(options.Args),
-		Imports: options.Imports,
-		GPU:     gpurt.Options{Device: options.Device, NoCheck: options.NoCheck, NoBounds: options.NoBounds},
+		Stdin:    options.Stdin,
+		Stdout:   options.Stdout,
+		Stderr:   options.Stderr,
+		Args:     slices.Clone(options.Args),
+		Imports:  options.Imports,
+		NoNative: options.NoNative,
+		GPU:      gpurt.Options{Device: options.Device, NoCheck: options.NoCheck, NoBounds: options.NoBounds},
 	})
 	if err != nil {
 		return nil, err

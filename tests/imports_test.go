@@ -13,7 +13,7 @@ import (
 // importRules keeps the imports pointing down. Packages that match from must not depend, even
 // indirectly, on those that match on, unless these match except. This module's paths start with "/".
 var importRules = []struct{ from, on, except, why string }{
-	{`^/(ptx|stdlib|internal/(compiler/ir|kernel/status|system/\w+))$`, `^/`, ``, "they lie at the bottom"},
+	{`^/(ptx|stdlib|internal/(host/abi|compiler/ir|kernel/status|system/\w+))$`, `^/`, ``, "they lie at the bottom"},
 	{`^/internal/compiler/opt`, `^/`, `^/internal/compiler/ir`, "the passes know no target"},
 	{`^/internal/compiler(/frontend)?$`, `^/(ptx|internal/compiler/ptxgen)`, ``, "only a back end knows PTX"},
 	{`^/internal/compiler/frontend$`, `^/internal/compiler$`, ``, "variants come after translation"},

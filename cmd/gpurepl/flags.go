@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/internal/host/native"
 	"github.com/gpurepl/gpurepl/internal/session"
 )
 
@@ -18,6 +19,7 @@ func addDeviceFlags(flags *pflag.FlagSet, options *gpurt.Options) {
 	flags.Var(choice{&options.NoCheck, "on", "off"}, "check", "the simulator's checkers for races, barriers and uninitialized reads")
 	flags.Var(choice{&options.NoBounds, "on", "off"}, "bounds", "index checks in kernels")
 	flags.Var((*optionalSwitch)(&options.FMA), "fma", fmaUsage+" (default $GPUREPL_FMA, or else on)")
+	flags.Var(environmentSwitch(native.Variable), "native", nativeUsage)
 	flags.Var(choice{&options.NVIDIAMath, "builtin", "nvidia"}, "libdevice", "whose math functions kernels call; nvidia needs the CUDA toolkit")
 	options.PrintLimit = 16 << 20
 	flags.Var((*byteSize)(&options.PrintLimit), "print-limit", "how much of what its kernel prints one launch keeps")
@@ -58,6 +60,22 @@ func (s *optionalSwitch) String() string { return string(*s) }
 func (s *optionalSwitch) Set(value string) error {
 	*s = optionalSwitch(value)
 	return choice{new(bool), "on", "off"}.Set(value)
+}
+
+const nativeUsage = "compiling hot host code (default $" + native.Variable + ", or else on, but off on macOS)"
+
+// An environmentSwitch sets the variable that it names to on or off.
+type environmentSwitch string
+
+func (environmentSwitch) Type() string { return "on|off" }
+
+func (environmentSwitch) String() string { return "" }
+
+func (s environmentSwitch) Set(value string) error {
+	if err := new(optionalSwitch).Set(value); err != nil {
+		return err
+	}
+	return os.Setenv(string(s), value)
 }
 
 // A byteSize is a flag such as 4096, 64KiB or 1GiB.

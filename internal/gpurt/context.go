@@ -69,6 +69,7 @@ func (d *Device) start() (*context, error) {
 	}
 	c := &context{rt: d.rt, dev: d, drv: d.drv, handle: handle, stager: staging.New(d.drv, handle)}
 	d.kind.equip(c)
+	c.pool.BeforeCollecting = d.rt.opts.BeforeCollecting
 	c.owned.live = map[*resource]bool{}
 	d.ctx.Store(c)
 	d.rt.platform.OnEvict(d.rt.evict)

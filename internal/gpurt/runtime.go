@@ -27,6 +27,8 @@ type Options struct {
 	NVIDIAMath     bool        // kernels call NVIDIA's libdevice
 	Worker         bool        // keeps the driver in a child process
 	PrintLimit     int         // bytes of output that one launch keeps; 0 means 16 MiB
+	// BeforeCollecting is called by a goroutine that is about to look for unreachable arrays.
+	BeforeCollecting func()
 	// OnVariant hears of each compiled variant of a Go kernel when it first runs.
 	OnVariant func(Variant)
 }

@@ -5,19 +5,10 @@ import (
 	"runtime/pprof"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 )
-
-// A goroutine's profiler labels are the only state that Go hands on to the goroutines it starts.
-// The runtime keeps these two functions open to other packages.
-
-//go:linkname goroutineLabels runtime/pprof.runtime_getProfLabel
-func goroutineLabels() unsafe.Pointer
-
-//go:linkname setGoroutineLabels runtime/pprof.runtime_setProfLabel
-func setGoroutineLabels(unsafe.Pointer)
 
 // A try is one call of Try, or of Listen.
 type try struct {
@@ -46,22 +37,22 @@ func (ts *tries) current() *try {
 	if ts.active.Load() == 0 {
 		return nil
 	}
-	found, _ := ts.byLabels.Load(goroutineLabels())
+	found, _ := ts.byLabels.Load(abi.Labels())
 	t, _ := found.(*try)
 	return t
 }
 
 func (ts *tries) enter() (t *try, leave func()) {
-	outer, t := goroutineLabels(), &try{outer: ts.current()}
+	outer, t := abi.Labels(), &try{outer: ts.current()}
 	pprof.SetGoroutineLabels(pprof.WithLabels(gocontext.Background(), pprof.Labels("gpu", "Try")))
-	labels := goroutineLabels()
+	labels := abi.Labels()
 	ts.byLabels.Store(labels, t)
 	ts.active.Add(1)
 	return t, func() {
 		t.ended.Store(true)
 		ts.active.Add(-1)
 		ts.byLabels.Delete(labels)
-		setGoroutineLabels(outer)
+		abi.SetLabels(outer)
 	}
 }
 

@@ -47,12 +47,12 @@ func (c *counters) find(pc uintptr) *runtime.Frame {
 // callerFrames returns at most n of the script's calls, less the innermost skip.
 func (m *Machine) callerFrames(skip, n int) (frames []runtime.Frame) {
 	m.onThread(func(t *thread) {
-		for a := range t.top.visible {
+		for call := range t.top.visible {
 			if len(frames) == n {
 				return
 			}
 			if skip--; skip < 0 {
-				frames = append(frames, m.frameAt(a.site()))
+				frames = append(frames, m.frameAt(call))
 			}
 		}
 	})
@@ -100,8 +100,8 @@ func (c *counters) funcFor(pc uintptr) *runtime.Func {
 // pointer is reflect.Value.Pointer, to which all script functions would have the same code.
 func (m *Machine) pointer(v reflect.Value) uintptr {
 	if v.Kind() == reflect.Func && !v.IsNil() && v.CanInterface() {
-		if c := m.closureOf(abi.Unpack(v.Interface()).Data); c != nil {
-			fn := c.function.source.Load()
+		if f := m.closureOf(abi.Unpack(v.Interface()).Data); f != nil {
+			fn := f.source.Load()
 			return m.frameAt(site{fn, fn.Pos()}).PC
 		}
 	}

@@ -89,54 +89,6 @@ func JoinStacks(heading string, stacks ...Stack) string {
 	return b.String()
 }
 
-// maxFrames is the number of calls that a stack shows.
-const maxFrames = 50
-
-// A site is a Frame before it is put into words.
-type site struct {
-	function *ssa.Function
-	pos      token.Pos
-}
-
-func (a *Activation) site() site {
-	if !a.pos.IsValid() {
-		return site{a.code.source, a.code.source.Pos()}
-	}
-	return site{a.code.source, a.pos}
-}
-
-// A trace is the cheap form of a Stack that each panic keeps.
-type trace struct {
-	sites []site
-	rest  *Activation // failed activations are not used again, so these can be counted later
-}
-
-func (a *Activation) trace() trace {
-	var t trace
-	for a := range a.visible {
-		if len(t.sites) == maxFrames {
-			t.rest = a
-			break
-		}
-		t.sites = append(t.sites, a.site())
-	}
-	return t
-}
-
-func (t *thread) stack(tr trace, state string) Stack {
-	s := Stack{Goroutine: t.id, State: state}
-	for _, site := range tr.sites {
-		s.Frames = append(s.Frames, t.machine.frame(site))
-	}
-	for range tr.rest.visible {
-		s.Omitted++
-	}
-	if t.origin.function != nil {
-		s.CreatedBy = t.machine.frame(t.origin)
-	}
-	return s
-}
-
 func (m *Machine) frame(s site) Frame {
 	return Frame{Function: funcName(s.function), Pos: m.config.Program.Fset.Position(s.pos)}
 }

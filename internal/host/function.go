@@ -11,7 +11,10 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"weak"
+
 	"github.com/gpurepl/gpurepl/internal/host/abi"
+	"github.com/gpurepl/gpurepl/internal/host/frame"
 )
 
 // A function is what a call of a name reaches. It keeps its identity over redefinitions.
@@ -20,7 +23,13 @@ type function struct {
 	source  atomic.Pointer[ssa.Function]
 	code    atomic.Pointer[code] // nil until the first call
 	aliases []*function          // records of later definitions that were in use before Redefine
-	value   *closure
+	version atomic.Uint32        // counts them
+
+	// These are made when they are first needed, under Machine.mu.
+	gate      *gate
+	closure   *abi.Type // see Linker.Closure
+	value     *abi.Func // of a function without free variables
+	valueType *abi.Type
 
 	// These are set instead for a compiled function.
 	compiled abi.Any
@@ -33,8 +42,14 @@ type Body struct {
 	Params, Bindings, Results []Operand
 	Frame                     *abi.Type // holds the values that are not the interpreter's variables
 	Weight                    uintptr   // roughly the memory that a call takes
+	// Locate returns the slot of a value that is used outside its own block.
+	Locate func(ssa.Value) Slot
+	// Static reports whether a slot holds a constant.
+	Static func(Slot) bool
+	// ClearDead clears what the frame at values holds for nothing after an instruction.
+	ClearDead func(at ssa.Instruction, values unsafe.Pointer)
 	// Instantiate makes the variables of a, and returns the address of each slot and the code to run.
-	Instantiate func(a *Activation, frame unsafe.Pointer) (slots []unsafe.Pointer, run func())
+	Instantiate func(a *Activation, values unsafe.Pointer) (slots []unsafe.Pointer, run func())
 }
 
 // Every Body starts with these slots, which hold booleans.
@@ -49,7 +64,11 @@ type code struct {
 	source  *ssa.Function
 	wrapper bool      // made by go/ssa: recover looks through it
 	hidden  bool      // left out of stacks
-	idle    sync.Pool // of *activation
+	idle    sync.Pool // of *Activation
+
+	heat   atomic.Int32
+	native atomic.Pointer[frame.Code]                   // runs a whole activation
+	loops  map[*ssa.BasicBlock]weak.Pointer[frame.Code] // guarded by Machine.mu
 }
 
 func (m *Machine) newCode(fn *ssa.Function) *code {
@@ -59,7 +78,7 @@ func (m *Machine) newCode(fn *ssa.Function) *code {
 	body := m.config.Lower(Linker{m}, fn)
 	// The cap lets functions with huge arrays, which Go puts on the heap, go 4,096 calls deep.
 	body.Weight = min(body.Weight, maxWeight/4096)
-	return &code{Body: body, source: fn, wrapper: isWrapper(fn), hidden: isWrapper(fn) || m.inLibrary(fn)}
+	return &code{Body: body, source: fn, wrapper: isWrapper(fn), hidden: Linker{m}.Hidden(fn)}
 }
 
 // An Activation is the state of one call. Yaegi allocates each variable of a function by itself,
@@ -73,12 +92,17 @@ type Activation struct {
 	failed *bool // the last call has panicked or been stopped; the body returns when it sees that
 	resume *bool // the body is to start at its recover block
 
-	thread *thread
-	caller *Activation
-	weight uintptr    // of its code and that of all its callers
-	pos    token.Pos  // of the current op
-	defers *deferred  // the last
-	panic  *panicking // for which the deferred calls are running
+	closure *abi.Func // that was called
+	thread  *thread
+	caller  *Activation
+	weight  uintptr         // of its code and that of all its callers
+	pos     token.Pos       // of the current op
+	calling ssa.Instruction // the last one that could run other code
+	defers  *deferred       // the last
+	panic   *panicking      // for which the deferred calls are running
+
+	segment *segment // its native calls, while they run
+	lost    int      // the calls above its own that were in a segment that has failed
 }
 
 // Addr returns the address of the value in a slot.
@@ -90,11 +114,10 @@ func (a *Activation) Do(pos token.Pos, o Op) {
 	o(a)
 }
 
-// PollStop is the op that leaves the body of a job that has stopped.
-func PollStop(a *Activation) {
-	if a.thread.job.stopped.Load() {
-		panic("stopped")
-	}
+// DoCall is Do for an instruction that may run other code.
+func (a *Activation) DoCall(pos token.Pos, instr ssa.Instruction, o Op) {
+	a.pos, a.calling = pos, instr
+	o(a)
 }
 
 // at returns the address of the value in a slot.
@@ -105,7 +128,7 @@ type callSite struct{ args, results []Slot }
 
 // call calls f from a. If first is not nil it is the address of an argument before the site's.
 // It sets *a.failed unless f returns.
-func (f *function) call(a *Activation, site *callSite, first unsafe.Pointer, bindings []unsafe.Pointer) {
+func (f *function) call(a *Activation, site *callSite, first unsafe.Pointer, closure *abi.Func) {
 	if f.foreign != nil {
 		if f.wakes {
 			f.machine.liveness.wakeable.Store(true)
@@ -118,11 +141,7 @@ func (f *function) call(a *Activation, site *callSite, first unsafe.Pointer, bin
 	if c == nil {
 		c = f.lower(t)
 	}
-	if t.goroutine.StackUsed() > maxStack || a.weight > maxWeight {
-		t.fatal("stack overflow")
-	}
-	if t.job.stopped.Load() {
-		*a.failed = true
+	if !a.mayCall() {
 		return
 	}
 
@@ -139,11 +158,16 @@ func (f *function) call(a *Activation, site *callSite, first unsafe.Pointer, bin
 		p.Shape.Copy(b.slots[p.Slot], a.slots[site.args[i]])
 	}
 	for i, p := range c.Bindings {
-		p.Shape.Copy(b.slots[p.Slot], bindings[i])
+		p.Shape.Copy(b.slots[p.Slot], f.binding(closure, i))
 	}
 
-	b.thread, b.caller, b.weight, b.pos, t.top = t, a, a.weight+c.Weight, token.NoPos, b
-	b.run()
+	b.thread, b.caller, b.weight, b.pos, t.top = t, a, a.weight+c.Weight, c.source.Pos(), b
+	b.closure = closure
+	if native := c.warm(t, f); native != nil {
+		b.resumeNative(native)
+	} else {
+		b.run()
+	}
 	if *b.failed && b.code.source.Recover != nil {
 		b.unwind()
 	}
@@ -159,8 +183,20 @@ func (f *function) call(a *Activation, site *callSite, first unsafe.Pointer, bin
 	if c.Frame.HasPointers() {
 		c.Frame.Clear(b.frame)
 	}
-	b.thread, b.caller = nil, nil
+	b.thread, b.caller, b.closure = nil, nil, nil
 	c.idle.Put(b)
+}
+
+// mayCall fails a if the job has stopped, or if the calls so far are runaway recursion.
+func (a *Activation) mayCall() bool {
+	t := a.thread
+	if t.goroutine.StackUsed() > maxStack || a.weight > maxWeight {
+		t.fatal("stack overflow")
+	}
+	if t.job.stopped.Load() {
+		*a.failed = true
+	}
+	return !*a.failed
 }
 
 // lower returns the code of f, or stops the job.
@@ -173,13 +209,11 @@ func (f *function) lower(t *thread) (c *code) {
 		}
 	})
 	if err != nil {
-		place := m.config.Program.Fset.Position(fn.Pos())
-		for a := range t.top.visible {
-			if fn.Blocks == nil || !place.IsValid() {
-				place = m.config.Program.Fset.Position(a.pos)
-			}
-			break
+		pos := fn.Pos()
+		if call := t.top.innermost(); call.function != nil && (fn.Blocks == nil || !pos.IsValid()) {
+			pos = call.pos
 		}
+		place := m.config.Program.Fset.Position(pos)
 		t.job.stop(fmt.Errorf("%s: cannot run %s: %w", place, funcName(fn), err))
 	}
 	return c
@@ -191,13 +225,4 @@ func (c *code) newActivation() *Activation {
 	a.slots, a.body = slots, abi.BodyOf(run)
 	a.failed, a.resume = at[bool](a, FailedSlot), at[bool](a, ResumeSlot)
 	return a
-}
-
-// visible yields a and its callers, without those that a script's author has not written.
-func (a *Activation) visible(yield func(*Activation) bool) {
-	for ; a != nil; a = a.caller {
-		if a.code != nil && !a.code.hidden && !yield(a) {
-			return
-		}
-	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/host/lower"
+	"github.com/gpurepl/gpurepl/internal/host/native"
 	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/internal/script/symbols"
 )
@@ -65,13 +66,17 @@ func newSession(stdout, stderr io.Writer) *session {
 		Exit:   func(code int) { s.Exit(code) },
 	}
 	s.symbols = symbols.New(s.process)
-	s.Machine = host.New(host.Config{
+	config := host.Config{
 		Program: s.program.SSA,
 		Symbols: s.symbols.Lookup,
 		Lower:   lower.Function,
 		Stderr:  s.process.Stderr,
 		Report:  func(err error) { s.reports <- err },
-	})
+	}
+	if err := native.Configure(&config); err != nil {
+		panic(err)
+	}
+	s.Machine = host.New(config)
 	return s
 }
 

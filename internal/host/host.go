@@ -46,8 +46,13 @@ func (m *Machine) Func(_ types.Type, p unsafe.Pointer) kernel.Closure {
 	if value == nil {
 		return kernel.Closure{}
 	}
-	if c := m.closureOf(value); c != nil {
-		return kernel.Closure{Func: c.function.source.Load(), Bindings: c.bindings}
+	if f := m.closureOf(value); f != nil {
+		c := kernel.Closure{Func: f.source.Load()}
+		c.Bindings = make([]unsafe.Pointer, len(c.Func.FreeVars))
+		for i := range c.Bindings {
+			c.Bindings[i] = f.binding((*abi.Func)(value), i)
+		}
+		return c
 	}
 	if name, ok := m.compiledNames.Load(value); ok {
 		return kernel.Closure{Compiled: name.(string)}
@@ -84,9 +89,7 @@ func (m *Machine) Generation() uint64 { return m.generation.Load() }
 // Caller implements kernel.Host.
 func (m *Machine) Caller() token.Position {
 	if t := m.currentThread(); t != nil {
-		for a := range t.top.visible {
-			return m.config.Program.Fset.Position(a.pos)
-		}
+		return m.config.Program.Fset.Position(t.top.innermost().pos)
 	}
 	return token.Position{}
 }

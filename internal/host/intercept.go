@@ -15,6 +15,8 @@ func (m *Machine) intercept(name string) any {
 		return m.liveness.after
 	case "time.Sleep":
 		return m.sleep
+	case "runtime.GC":
+		return m.collect
 	case "runtime.Caller":
 		return m.RuntimeCaller
 	case "runtime.Callers":
@@ -125,20 +127,7 @@ func (m *Machine) goInGroup(wg *sync.WaitGroup, f func()) {
 
 func (m *Machine) stackText() (text []byte) {
 	m.onThread(func(t *thread) {
-		// A deferred call runs on top of the calls that have panicked.
-		var calls trace
-		for a := range t.top.visible {
-			if a.panic != nil {
-				calls = trace{append(calls.sites, a.panic.trace.sites...), a.panic.trace.rest}
-				break
-			}
-			if len(calls.sites) == maxFrames {
-				calls.rest = a
-				break
-			}
-			calls.sites = append(calls.sites, a.site())
-		}
-		text = []byte(JoinStacks("", t.stack(calls, "running")) + "\n")
+		text = []byte(JoinStacks("", t.stack(t.currentTrace(), "running")) + "\n")
 	})
 	return text[min(2, len(text)-1):]
 }

@@ -5,13 +5,11 @@ import (
 	"go/types"
 	"reflect"
 	"strings"
-	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
-	"github.com/gpurepl/gpurepl/internal/host/typemap"
 )
 
 // This file finds what a name refers to. Unless they say otherwise its functions need Machine.mu.
@@ -129,77 +127,44 @@ func (m *Machine) funcValue(fn *ssa.Function) unsafe.Pointer {
 		}
 		return f.compiled.Data
 	}
-	if t := m.funcType(fn); f.value == nil || f.value.entry.typ != t {
-		f.value = newClosure(f, newEntry(t), nil)
+	if t := m.funcType(fn); f.valueType != t {
+		f.value, f.valueType = new(abi.Func), t
+		f.value.Init(t, f.theGate().callee)
 	}
 	return unsafe.Pointer(f.value)
 }
 
-// A method is an entry of the method table of a script's type.
-type method struct {
-	target   atomic.Pointer[methodTarget] // nil after Close: method tables live for ever, machines must not
-	receiver typemap.Receiver
+// definition returns what f runs now, with its body if it has source.
+func (f *function) definition() *ssa.Function {
+	fn := f.source.Load()
+	build(fn)
+	return fn
 }
 
-type methodTarget struct {
-	machine   *Machine
-	selection *types.Selection
-	sig       *abi.Type
-	// The rest is set by the first call.
-	function *function
-	entry    *entry
+func (f *function) theGate() *gate {
+	if f.gate == nil {
+		k, sig := Linker{f.machine}, f.source.Load().Signature
+		args, results := k.Shapes(sig.Recv(), sig.Params()), k.Shapes(nil, sig.Results())
+		f.gate = newGate(f, args, results)
+		f.gate.callee = abi.NewCallee(f.machine.id, abi.ConventionOf(args, results), f.gate)
+	}
+	return f.gate
 }
 
-// bindMethod is the typemap.Binder.
-func (m *Machine) bindMethod(sel *types.Selection, recv typemap.Receiver, sig *abi.Type) unsafe.Pointer {
-	bound := &method{receiver: recv}
-	bound.target.Store(&methodTarget{machine: m, selection: sel, sig: sig})
-	m.methods = append(m.methods, bound)
-	var f abi.Func
-	f.Init(sig, bound, bound.callback)
-	code, err := f.Code()
-	if err != nil {
-		panic(err)
+func (f *function) closureType() *abi.Type {
+	if f.closure == nil {
+		fields := []*abi.Type{abi.For[abi.Func]()}
+		for _, v := range f.source.Load().FreeVars {
+			fields = append(fields, Linker{f.machine}.Shape(v.Type()))
+		}
+		f.closure = abi.Record(fields, nil)
 	}
-	return code
+	return f.closure
 }
 
-// resolve takes Machine.mu itself, at the first call.
-func (bound *method) resolve() *methodTarget {
-	target := bound.target.Load()
-	if target == nil {
-		panic(ErrClosed)
-	}
-	if target.function != nil {
-		return target
-	}
-	m, resolved := target.machine, *target
-	if err := m.locked(func() {
-		resolved.function = m.function(m.config.Program.MethodValue(target.selection))
-		resolved.entry = newEntry(target.sig)
-		bound.target.CompareAndSwap(target, &resolved)
-	}); err != nil {
-		panic(err)
-	}
-	return &resolved
-}
-
-// receiverAt returns the address of the receiver, given that of what the caller has passed for it.
-func (bound *method) receiverAt(passed unsafe.Pointer, target *methodTarget) unsafe.Pointer {
-	if bound.receiver != typemap.ByAddress {
-		return passed
-	}
-	if word(passed) == nil {
-		panic(nilReceiver(types.TypeString(target.selection.Recv(), nil), target.selection.Obj().Name()))
-	}
-	return word(passed)
-}
-
-func (bound *method) callback(args []reflect.Value) []reflect.Value {
-	target := bound.resolve()
-	slots := target.entry.store(args)
-	slots[0] = bound.receiverAt(slots[0], target)
-	return target.entry.call(target.function, nil, slots)
+// binding returns the address of free variable i in a value of f.
+func (f *function) binding(closure *abi.Func, i int) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(closure), f.closure.Offset(1+i))
 }
 
 // isWrapper reports whether go/ssa has made fn to adapt a method's receiver.

@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/types"
 	"reflect"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
@@ -99,7 +100,7 @@ func setConstant(dst reflect.Value, c *ssa.Const) {
 	case c.Value.Kind() == constant.String:
 		dst.SetString(constant.StringVal(c.Value))
 	default: // string(65) in a generic function
-		dst.SetString(runeString(c.Int64()))
+		dst.SetString(RuneString(c.Int64()))
 	}
 }
 
@@ -109,4 +110,66 @@ func Arity(v ssa.Value) int {
 		return tuple.Len()
 	}
 	return 1
+}
+
+// A Target is what a call of a function by its name reaches.
+type Target struct {
+	// Compiled is the function value of a compiled function. The fields after Wakes are for others.
+	Compiled unsafe.Pointer
+	Wakes    bool // only an op may call it, since that tells the search for deadlocks
+
+	Definition *ssa.Function
+	Callee     *abi.Callee
+	// Version, if not nil, changes when the function is defined again.
+	Version *atomic.Uint32
+}
+
+// Target looks up fn.
+func (k Linker) Target(fn *ssa.Function) Target {
+	m := k.machine
+	f := m.function(fn)
+	if f.foreign != nil {
+		return Target{Compiled: f.compiled.Data, Wakes: f.wakes}
+	}
+	t := Target{Definition: f.definition(), Callee: f.theGate().callee}
+	// Entries are in package main, and wrappers in none.
+	if pkg := packageOf(fn); k.HasEntries() && fn.Parent() == nil && (pkg == nil || pkg.Pkg.Path() == "main") {
+		t.Version = &f.version
+	}
+	return t
+}
+
+// HasEntries reports whether functions and methods can be defined again.
+func (k Linker) HasEntries() bool { return k.machine.hasEntries }
+
+// TypesReplaced returns the flag that says that interfaces may hold types from before
+// MethodsChanged. Only ops know what to do about those.
+func (k Linker) TypesReplaced() *atomic.Bool { return &k.machine.typesReplaced }
+
+// Owner returns the Owner of the Machine's abi.Callees.
+func (k Linker) Owner() uint64 { return k.machine.id }
+
+// Hidden reports whether stacks leave out the calls of fn.
+func (k Linker) Hidden(fn *ssa.Function) bool { return isWrapper(fn) || k.machine.inLibrary(fn) }
+
+// Closure returns the type of what the values of fn point to: an abi.Func, then each free variable.
+func (k Linker) Closure(fn *ssa.Function) *abi.Type { return k.machine.function(fn).closureType() }
+
+// MethodAt returns the script's method that has this code in a method table, if it is one.
+func (k Linker) MethodAt(code unsafe.Pointer) (Method, bool) {
+	if bound := k.machine.methodAt(code); bound != nil {
+		return bound.resolveLocked().asMethod(), true
+	}
+	return Method{}, false
+}
+
+// Shapes returns those of the variables of a tuple, after that of recv if that is not nil.
+func (k Linker) Shapes(recv *types.Var, tuple *types.Tuple) (shapes []*abi.Type) {
+	if recv != nil {
+		shapes = append(shapes, k.Shape(recv.Type()))
+	}
+	for v := range tuple.Variables() {
+		shapes = append(shapes, k.Shape(v.Type()))
+	}
+	return shapes
 }

@@ -13,8 +13,12 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"cmp"
+	"runtime"
+
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/typemap"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // Config says what a Machine runs.
@@ -28,6 +32,10 @@ type Config struct {
 	Symbols func(path string) map[string]reflect.Value
 	// Lower translates a function, when that is first called.
 	Lower func(Linker, *ssa.Function) *Body
+	// Native, if not nil, compiles what turns out hot.
+	Native Compiler
+	// Threshold, if not 0, is the heat at which it does, for tests: 1 leaves nothing to the interpreter.
+	Threshold int
 	// Stderr gets the output of print and println.
 	Stderr io.Writer
 	// Report, if not nil, gets the failure of a goroutine that has outlived the call that started it.
@@ -40,36 +48,45 @@ type Config struct {
 // program ends, and the context's cause once that is cancelled. Each of these stops all the
 // goroutines that the call has started. After a normal return they go on.
 type Machine struct {
-	config   Config
-	printing sync.Mutex // guards config.Stderr
+	config    Config
+	id        uint64
+	threshold int32
+	printing  sync.Mutex // guards config.Stderr
 
-	mu        sync.Mutex // guards types, functions, methods and all lowering
-	types     *typemap.Map
-	functions map[*ssa.Function]*function
-	methods   []*method
+	mu         sync.Mutex // guards types, functions, methods and all lowering
+	types      *typemap.Map
+	functions  map[*ssa.Function]*function
+	methods    []*method
+	native     nativeCode
+	hasEntries bool // FuncValue has been called
 
 	globals       sync.Map // *ssa.Global to unsafe.Pointer
 	compiledNames sync.Map // compiled function value to string
 	generation    atomic.Uint64
 	typesReplaced atomic.Bool // interfaces may hold types from before MethodsChanged
 
-	threads    sync.Map // *abi.Goroutine to *thread
-	lastThread atomic.Int64
-	foreground atomic.Pointer[job]
-	closed     atomic.Bool
-	liveness   liveness
-	counters   counters
+	threads       sync.Map // *abi.Goroutine to *thread
+	recentThreads [64]atomic.Pointer[thread]
+	lastThread    atomic.Int64
+	foreground    atomic.Pointer[job]
+	closed        atomic.Bool
+	liveness      liveness
+	counters      counters
 }
 
 // ErrClosed is the error of running anything on a closed Machine.
 var ErrClosed = errors.New("the session is closed")
+
+var lastMachine atomic.Uint64
 
 // New returns a Machine that has run nothing.
 func New(c Config) *Machine {
 	if c.Stderr == nil {
 		c.Stderr = io.Discard
 	}
-	m := &Machine{config: c, functions: map[*ssa.Function]*function{}}
+	m := &Machine{config: c, id: lastMachine.Add(1), functions: map[*ssa.Function]*function{}}
+	m.threshold = int32(cmp.Or(c.Threshold, usualThreshold))
+	m.native.epoch.Store(new(epoch))
 	m.types = typemap.New(c.Symbols, m.bindMethod)
 	return m
 }
@@ -122,6 +139,7 @@ func (m *Machine) Do(ctx context.Context, f func()) error {
 // FuncValue returns fn as a Go function.
 func (m *Machine) FuncValue(fn *ssa.Function) (v reflect.Value, err error) {
 	err = m.locked(func() {
+		m.hasEntries = true
 		v = reflect.ValueOf(abi.Any{Type: m.funcType(fn), Data: m.funcValue(fn)}.Value())
 	})
 	return v, err
@@ -153,7 +171,9 @@ func (m *Machine) Redefine(old, next *ssa.Function) error {
 		for _, each := range append([]*function{f}, f.aliases...) {
 			each.source.Store(next)
 			each.code.Store(nil)
+			each.version.Add(1)
 		}
+		m.retireNative()
 		m.generation.Add(1)
 	})
 }
@@ -169,6 +189,7 @@ func (m *Machine) MethodsChanged(t *types.Named) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.generation.Add(1)
+	m.retireNative()
 	m.rebindMethods()
 	if !m.types.Forget(t) {
 		return
@@ -201,6 +222,7 @@ func (m *Machine) Close() {
 	m.StopGoroutines()
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.retireNative()
 	for _, method := range m.methods {
 		method.target.Store(nil)
 	}
@@ -208,12 +230,15 @@ func (m *Machine) Close() {
 }
 
 // locked runs a step of lowering. Such steps give up by panicking, as package reflect does.
+// An error of the runtime there is our own fault.
 func (m *Machine) locked(step func()) (err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
+		case runtime.Error:
+			err = bug.New("the interpreter", r)
 		case error:
 			err = r
 		default:

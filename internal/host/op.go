@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // An Op is a compiled step of a function. It does what compiled Go leaves to its runtime or must
@@ -139,5 +140,5 @@ func (b *OpBuilder) Op(instr ssa.Instruction) Op {
 	case *ssa.Go:
 		return b.goCall(instr)
 	}
-	panic(fmt.Errorf("internal error: unexpected instruction %s", instr))
+	panic(bug.New("the interpreter", fmt.Errorf("unexpected instruction %s", instr)))
 }

@@ -20,13 +20,13 @@ func CheckOperand(operator token.Token, y Operand) Op {
 	case operator == token.QUO || operator == token.REM:
 		return func(a *Activation) {
 			if n.get(a) == 0 {
-				divideByZero()
+				DivideByZero()
 			}
 		}
 	case n.signed():
 		return func(a *Activation) {
 			if n.get(a) < 0 {
-				negativeShift()
+				NegativeShift()
 			}
 		}
 	}
@@ -106,7 +106,7 @@ func (b *OpBuilder) convert(instr *ssa.Convert) Op {
 		return mapped(dst, x, func(r []rune) string { return string(r) })
 	case to == reflect.String:
 		n := b.integer(instr.X)
-		return func(a *Activation) { *at[string](a, dst) = runeString(int64(n.get(a))) }
+		return func(a *Activation) { *at[string](a, dst) = RuneString(int64(n.get(a))) }
 	case from == reflect.Complex64:
 		return mapped(dst, x, func(c complex64) complex128 { return complex128(c) })
 	case from == reflect.Complex128:
@@ -117,7 +117,8 @@ func (b *OpBuilder) convert(instr *ssa.Convert) Op {
 
 func (b *OpBuilder) holdsBytes(slice types.Type) bool { return b.elem(slice) == abi.For[byte]() }
 
-func runeString(n int64) string {
+// RuneString is the conversion of an integer to a string.
+func RuneString(n int64) string {
 	if int64(rune(n)) != n {
 		n = -1
 	}

@@ -32,10 +32,10 @@ func (b *OpBuilder) callOp(call *ssa.CallCommon, slotOf func(ssa.Value) Slot, re
 	return func(a *Activation) {
 		value := word(a.slots[callee])
 		if value == nil {
-			nilDereference()
+			NilDereference()
 		}
-		if c := m.closureOf(value); c != nil {
-			c.function.call(a, site, nil, c.bindings)
+		if f := m.closureOf(value); f != nil {
+			f.call(a, site, nil, (*abi.Func)(value))
 		} else {
 			compiled().call(a, site, nil, value)
 		}
@@ -55,26 +55,26 @@ func (b *OpBuilder) lazyForeign(recv *abi.Type, sig *types.Signature) func() *fo
 // invoke calls a method of the interface in slot recv.
 func (b *OpBuilder) invoke(call *ssa.CallCommon, recv Slot, site *callSite) Op {
 	m, compiled := b.machine, b.lazyForeign(abi.For[unsafe.Pointer](), call.Signature())
-	index := methodIndex(m.types.Of(call.Value.Type()), call.Method)
+	index := b.MethodIndex(call)
 	return func(a *Activation) {
 		v := at[abi.Interface](a, recv)
 		if v.Table == nil {
-			nilDereference()
+			NilDereference()
 		}
 		code, data := v.Table.Code(index), unsafe.Pointer(&v.Data)
-		if bound, ok := abi.TagAt(*code).(*method); ok {
-			if target := bound.resolve(); target.machine == m {
-				target.function.call(a, site, bound.receiverAt(data, target), nil)
-				return
-			}
+		if bound := m.methodAt(*code); bound != nil {
+			g := bound.resolve()
+			g.function.call(a, site, g.method.receiverAt(data), nil)
+			return
 		}
 		// The address of a code pointer is a function value.
 		compiled().call(a, site, data, unsafe.Pointer(code))
 	}
 }
 
-func methodIndex(iface *abi.Type, method *types.Func) int {
-	t := iface.Reflect()
+// MethodIndex returns the place of the method that is invoked in its interface's table.
+func (k Linker) MethodIndex(call *ssa.CallCommon) int {
+	t, method := k.Type(call.Value.Type()).Reflect(), call.Method
 	for i := range t.NumMethod() {
 		if m := t.Method(i); m.Name == method.Name() && (method.Exported() || m.PkgPath == method.Pkg().Path()) {
 			return i
@@ -103,7 +103,7 @@ func (b *OpBuilder) detach(call *ssa.CallCommon) (later Op, snapshot func(*Activ
 			shapes[s.dst].Copy(slots[s.dst], a.slots[s.src])
 		}
 		if isInvoke && word(slots[len(slots)-1]) == nil {
-			nilDereference()
+			NilDereference()
 		}
 		return slots
 	}
@@ -129,43 +129,32 @@ func (b *OpBuilder) goCall(instr *ssa.Go) Op {
 
 func (b *OpBuilder) makeClosure(instr *ssa.MakeClosure) Op {
 	fn := instr.Fn.(*ssa.Function)
-	f, e, dst := b.machine.function(fn), newEntry(b.machine.funcType(fn)), b.slot(instr)
-	var captured []Slot
-	var shapes []*abi.Type
+	f, typ, dst := b.machine.function(fn), b.machine.funcType(fn), b.slot(instr)
+	closureType, callee := f.closureType(), f.theGate().callee
+	var captured []Operand
 	for _, v := range instr.Bindings {
-		x := b.Operand(v)
-		captured, shapes = append(captured, x.Slot), append(shapes, x.Shape)
+		captured = append(captured, b.Operand(v))
 	}
-	values := newRecord(shapes)
 	return func(a *Activation) {
-		bindings := values.allocate()
-		for i, s := range captured {
-			shapes[i].Copy(bindings[i], a.slots[s])
+		closure := (*abi.Func)(closureType.New())
+		closure.Init(typ, callee)
+		for i, x := range captured {
+			x.Shape.Copy(f.binding(closure, i), a.slots[x.Slot])
 		}
-		*at[*closure](a, dst) = newClosure(f, e, bindings)
+		*at[*abi.Func](a, dst) = closure
 	}
 }
 
 // panic also gives Go's words to the checks that go/ssa makes of a loop over a function.
 func (b *OpBuilder) panic(instr *ssa.Panic) Op {
-	const prefix = "runtime error: range function "
 	switch instr.Block().Comment {
 	case "rangefunc.resume.busy":
 		return func(a *Activation) {
-			a.raise(runtimeError(prefix + "recovered a loop body panic and did not resume panicking"))
+			a.raise(runtimeError(rangeFunction + "recovered a loop body panic and did not resume panicking"))
 		}
 	case "yield-invalid":
 		state := b.slot(b.fn.FreeVars[0])
-		return func(a *Activation) {
-			after := "function for loop body returned false"
-			switch **at[*int](a, state) {
-			case -1:
-				after = "loop body panic"
-			case -2:
-				after = "whole loop exit"
-			}
-			a.raise(runtimeError(prefix + "continued iteration after " + after))
-		}
+		return func(a *Activation) { IterationContinued(**at[*int](a, state)) }
 	}
 	x := b.slot(instr.X)
 	return func(a *Activation) { a.raise(*at[any](a, x)) }

@@ -58,29 +58,53 @@ func (a *Activation) await(state string, cases []reflect.SelectCase) (chosen int
 
 func (b *OpBuilder) send(instr *ssa.Send) Op {
 	c := b.communication(reflect.SelectSend, instr.Chan, b.slot(instr.X))
-	return func(a *Activation) {
-		if sc := c.selectCase(a); !sc.Chan.TrySend(sc.Send) {
-			a.await("chan send", append(make([]reflect.SelectCase, 0, 2), sc))
-		}
-	}
+	return func(a *Activation) { a.send(c.typ, word(a.slots[c.channel]), a.slots[c.value]) }
 }
 
 func (b *OpBuilder) receive(instr *ssa.UnOp) Op {
 	results := b.results(instr)
 	c := b.communication(reflect.SelectRecv, instr.X, results[0])
 	return func(a *Activation) {
-		sc := c.selectCase(a)
-		received, ok := sc.Chan.TryRecv()
-		if !received.IsValid() {
-			if _, received, ok = a.await("chan receive", append(make([]reflect.SelectCase, 0, 2), sc)); *a.failed {
-				return
-			}
-		}
-		c.elem.At(a.slots[c.value]).Set(received)
-		if len(results) > 1 {
+		if ok := a.receive(c.typ, word(a.slots[c.channel]), a.slots[c.value]); len(results) > 1 {
 			*at[bool](a, results[1]) = ok
 		}
 	}
+}
+
+// send sends the value at x on a channel of type t.
+func (a *Activation) send(t *abi.Type, channel, x unsafe.Pointer) {
+	c, value := reflect.ValueOf(abi.Any{Type: t, Data: channel}.Value()), abi.Of(t.Reflect().Elem()).At(x)
+	if !c.TrySend(value) {
+		a.await("chan send", append(make([]reflect.SelectCase, 0, 2), reflect.SelectCase{Dir: reflect.SelectSend, Chan: c, Send: value}))
+	}
+}
+
+// receive is the reverse of send. It reports false if the channel is closed.
+func (a *Activation) receive(t *abi.Type, channel, x unsafe.Pointer) bool {
+	c := reflect.ValueOf(abi.Any{Type: t, Data: channel}.Value())
+	received, ok := c.TryRecv()
+	if !received.IsValid() {
+		cases := append(make([]reflect.SelectCase, 0, 2), reflect.SelectCase{Dir: reflect.SelectRecv, Chan: c})
+		if _, received, ok = a.await("chan receive", cases); *a.failed {
+			return false
+		}
+	}
+	abi.Of(t.Reflect().Elem()).At(x).Set(received)
+	return ok
+}
+
+// Send is the op of a send, for native code. It reports whether the call in c can go on.
+func Send(c *abi.Context, t *abi.Type, channel, x unsafe.Pointer) bool {
+	a := segmentOf(c).activation
+	a.send(t, channel, x)
+	return !*a.failed
+}
+
+// Receive is the op of a receive, likewise.
+func Receive(c *abi.Context, t *abi.Type, channel, x unsafe.Pointer) (open, goOn bool) {
+	a := segmentOf(c).activation
+	open = a.receive(t, channel, x)
+	return open, !*a.failed
 }
 
 func (b *OpBuilder) selectCase(instr *ssa.Select) Op {

@@ -103,7 +103,7 @@ func (b *OpBuilder) typeAssert(instr *ssa.TypeAssert) Op {
 			*at[bool](a, results[1]) = ok
 		case ok:
 		case nilCheck:
-			nilDereference()
+			NilDereference()
 		case want.Kind() == x.typ.Kind():
 			panic(abi.AssertionError(nil, nil, want))
 		default:

@@ -66,26 +66,49 @@ func (b *OpBuilder) mapKey(t types.Type, m, key Slot) address {
 	}
 }
 
-type mapIterator struct {
-	m unsafe.Pointer
-	reflect.MapIter
+// A MapIterator is the state of a loop over a map.
+type MapIterator struct {
+	Key, Elem unsafe.Pointer // copies of those of the current turn
+
+	m         unsafe.Pointer
+	key, elem *abi.Type
+	iter      reflect.MapIter
 }
 
-type stringIterator struct {
-	s    string
-	next int
+// NewMapIterator starts a loop over map m, of type t.
+func NewMapIterator(t *abi.Type, m unsafe.Pointer) *MapIterator {
+	it := &MapIterator{m: m, key: abi.Of(t.Reflect().Key()), elem: abi.Of(t.Reflect().Elem())}
+	it.Key, it.Elem = it.key.New(), it.elem.New()
+	it.iter.Reset(t.At(unsafe.Pointer(&it.m)))
+	return it
+}
+
+// Next reports whether there is another turn, and sets the parts that are wanted.
+func (it *MapIterator) Next(wantKey, wantElem bool) bool {
+	if !it.iter.Next() {
+		return false
+	}
+	if wantKey {
+		it.key.At(it.Key).SetIterKey(&it.iter)
+	}
+	if wantElem {
+		it.elem.At(it.Elem).SetIterValue(&it.iter)
+	}
+	return true
+}
+
+// A StringIterator is the state of a loop over a string.
+type StringIterator struct {
+	Text string
+	Next int
 }
 
 func (b *OpBuilder) startRange(instr *ssa.Range) Op {
 	t, x, dst := b.machine.types.Of(instr.X.Type()), b.slot(instr.X), b.slot(instr)
 	if t.Kind() == reflect.String {
-		return mapped(dst, x, func(s string) *stringIterator { return &stringIterator{s: s} })
+		return mapped(dst, x, func(s string) *StringIterator { return &StringIterator{Text: s} })
 	}
-	return mapped(dst, x, func(m unsafe.Pointer) *mapIterator {
-		it := &mapIterator{m: m}
-		it.Reset(t.At(unsafe.Pointer(&it.m)))
-		return it
-	})
+	return mapped(dst, x, func(m unsafe.Pointer) *MapIterator { return NewMapIterator(t, m) })
 }
 
 func (b *OpBuilder) next(instr *ssa.Next) Op {
@@ -102,28 +125,26 @@ func (b *OpBuilder) next(instr *ssa.Next) Op {
 	}
 	if instr.IsString {
 		return func(a *Activation) {
-			it := *at[*stringIterator](a, iterator)
-			r, size := utf8.DecodeRuneInString(it.s[it.next:])
+			it := *at[*StringIterator](a, iterator)
+			r, size := utf8.DecodeRuneInString(it.Text[it.Next:])
 			if hasKey {
-				*at[int](a, key) = it.next
+				*at[int](a, key) = it.Next
 			}
 			if hasElem {
 				*at[rune](a, elem) = r
 			}
-			it.next += size
+			it.Next += size
 			*at[bool](a, more) = size > 0
 		}
 	}
-	t := b.machine.types.Of(instr.Iter.(*ssa.Range).X.Type()).Reflect()
-	keyType, elemType := abi.Of(t.Key()), abi.Of(t.Elem())
 	return func(a *Activation) {
-		it := *at[*mapIterator](a, iterator)
-		ok := it.Next()
+		it := *at[*MapIterator](a, iterator)
+		ok := it.Next(hasKey, hasElem)
 		if ok && hasKey {
-			keyType.At(a.slots[key]).SetIterKey(&it.MapIter)
+			it.key.Copy(a.slots[key], it.Key)
 		}
 		if ok && hasElem {
-			elemType.At(a.slots[elem]).SetIterValue(&it.MapIter)
+			it.elem.Copy(a.slots[elem], it.Elem)
 		}
 		*at[bool](a, more) = ok
 	}

@@ -21,7 +21,7 @@ func (b *OpBuilder) address(v ssa.Value) address {
 	return func(a *Activation) unsafe.Pointer {
 		pointer := word(a.slots[p])
 		if pointer == nil {
-			nilDereference()
+			NilDereference()
 		}
 		return pointer
 	}
@@ -29,7 +29,7 @@ func (b *OpBuilder) address(v ssa.Value) address {
 
 func (b *OpBuilder) computeAddress(v ssa.Value) address {
 	if instr, ok := v.(*ssa.FieldAddr); ok {
-		base, offset := b.address(instr.X), b.offset(pointee(instr.X.Type()), instr.Field)
+		base, offset := b.address(instr.X), b.FieldOffset(pointee(instr.X.Type()), instr.Field)
 		return func(a *Activation) unsafe.Pointer { return unsafe.Add(base(a), offset) }
 	}
 	instr := v.(*ssa.IndexAddr)
@@ -46,9 +46,9 @@ func (b *OpBuilder) computeAddress(v ssa.Value) address {
 	return func(a *Activation) unsafe.Pointer { return unsafe.Add(base(a), i.below(a, length)*size) }
 }
 
-// offset returns where a field of a struct starts.
-func (b *OpBuilder) offset(t types.Type, field int) uintptr {
-	shape, s := b.machine.types.Shape(t), t.Underlying().(*types.Struct)
+// FieldOffset returns where a field of a struct starts.
+func (k Linker) FieldOffset(t types.Type, field int) uintptr {
+	shape, s := k.machine.types.Shape(t), t.Underlying().(*types.Struct)
 	// The type data of a compiled struct may come from another system, where it has other private fields.
 	if compiled := shape.Reflect(); compiled.Name() != "" && s.Field(field).Name() != "_" {
 		if f, ok := compiled.FieldByName(s.Field(field).Name()); ok && len(f.Index) == 1 {
@@ -74,9 +74,9 @@ func (n integer) below(a *Activation, length int) uintptr {
 
 func (n integer) outOfRange(i, length int) {
 	if n.signed() {
-		_ = make([]struct{}, length)[i]
+		IndexOutOfRange(i, length)
 	}
-	_ = make([]struct{}, length)[uint(i)]
+	IndexOutOfRange(uint(i), length)
 }
 
 func (b *OpBuilder) takeAddress(v ssa.Value) Op {
@@ -89,16 +89,22 @@ func (b *OpBuilder) load(instr *ssa.UnOp) Op {
 	return func(a *Activation) { dst.Shape.Copy(a.slots[dst.Slot], address(a)) }
 }
 
+// IsBlank reports whether address is that of a blank field, in which a literal stores nothing.
+func IsBlank(address ssa.Value) bool {
+	f, ok := address.(*ssa.FieldAddr)
+	return ok && pointee(f.X.Type()).Underlying().(*types.Struct).Field(f.Field).Name() == "_"
+}
+
 func (b *OpBuilder) store(instr *ssa.Store) Op {
 	address, x := b.address(instr.Addr), b.Operand(instr.Val)
-	if f, ok := instr.Addr.(*ssa.FieldAddr); ok && pointee(f.X.Type()).Underlying().(*types.Struct).Field(f.Field).Name() == "_" {
-		return func(*Activation) {} // a literal's value for a blank field
+	if IsBlank(instr.Addr) {
+		return func(*Activation) {}
 	}
 	return func(a *Activation) { x.Shape.Copy(address(a), a.slots[x.Slot]) }
 }
 
 func (b *OpBuilder) field(instr *ssa.Field) Op {
-	x, offset, dst := b.slot(instr.X), b.offset(instr.X.Type(), instr.Field), b.Operand(instr)
+	x, offset, dst := b.slot(instr.X), b.FieldOffset(instr.X.Type(), instr.Field), b.Operand(instr)
 	return func(a *Activation) { dst.Shape.Copy(a.slots[dst.Slot], unsafe.Add(a.slots[x], offset)) }
 }
 

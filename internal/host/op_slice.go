@@ -35,14 +35,34 @@ func (b *bounds) apply(a *Activation, s abi.Slice, size uintptr, isSlice bool) a
 	return abi.Slice{Data: s.Data, Len: high - low, Cap: limit - low}
 }
 
-func (b *OpBuilder) slice(instr *ssa.Slice) Op {
+func boundsOf(instr *ssa.Slice, operand func(ssa.Value) integer) *bounds {
 	optional := func(v ssa.Value) integer {
 		if v == nil {
 			return integer{}
 		}
-		return b.integer(v)
+		return operand(v)
 	}
-	indices, dst := &bounds{optional(instr.Low), optional(instr.High), optional(instr.Max)}, b.slot(instr)
+	return &bounds{optional(instr.Low), optional(instr.High), optional(instr.Max)}
+}
+
+// BoundsOutOfRange returns the function that panics for the wrong indices of a slice expression.
+func (k Linker) BoundsOutOfRange(instr *ssa.Slice) func(capacity, low, high, limit int) {
+	if isMake(instr) {
+		return func(capacity, _, high, _ int) { lengthOutOfRange(high, capacity) }
+	}
+	indices := boundsOf(instr, func(v ssa.Value) integer { return integer{kind: k.Shape(v.Type()).Kind()} })
+	_, isSlice := instr.X.Type().Underlying().(*types.Slice)
+	return func(capacity, low, high, limit int) { indices.outOfRange(capacity, low, high, limit, isSlice) }
+}
+
+// isMake reports whether go/ssa has made instr of a make with a constant capacity.
+func isMake(instr *ssa.Slice) bool {
+	alloc, ok := instr.X.(*ssa.Alloc)
+	return ok && alloc.Comment == "makeslice"
+}
+
+func (b *OpBuilder) slice(instr *ssa.Slice) Op {
+	indices, dst := boundsOf(instr, b.integer), b.slot(instr)
 	switch t := instr.X.Type().Underlying().(type) {
 	case *types.Slice:
 		x, size := b.slot(instr.X), b.elem(t).Size()
@@ -50,8 +70,7 @@ func (b *OpBuilder) slice(instr *ssa.Slice) Op {
 	case *types.Pointer:
 		array := t.Elem().Underlying().(*types.Array)
 		base, length, size := b.address(instr.X), int(array.Len()), b.elem(array).Size()
-		// go/ssa turns make with a constant capacity into a slice of a new array.
-		if alloc, ok := instr.X.(*ssa.Alloc); ok && alloc.Comment == "makeslice" {
+		if isMake(instr) {
 			return func(a *Activation) {
 				*at[abi.Slice](a, dst) = abi.Slice{Data: base(a), Len: len(make([]struct{}, indices.high.get(a), length)), Cap: length}
 			}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // unsafeBuiltin returns the op of a function of package unsafe.
@@ -43,7 +44,7 @@ func (b *OpBuilder) unsafeBuiltin(name string, args []ssa.Value, in []Slot, dst 
 	case "Offsetof":
 		return constant(b.offsetof(args[0]))
 	}
-	panic(fmt.Errorf("internal error: unexpected built-in function %s", name))
+	panic(bug.New("the interpreter", fmt.Errorf("unexpected built-in function %s", name)))
 }
 
 // offsetof returns the offset of the field that v selects, with those of the embedded structs
@@ -62,9 +63,9 @@ func (b *OpBuilder) offsetof(v ssa.Value) (offset uintptr) {
 	for last := v.Pos(); v.Pos() == last || !named[v.Pos()]; {
 		switch f := v.(type) {
 		case *ssa.Field:
-			offset, v = offset+b.offset(f.X.Type(), f.Field), f.X
+			offset, v = offset+b.FieldOffset(f.X.Type(), f.Field), f.X
 		case *ssa.FieldAddr:
-			offset, v = offset+b.offset(pointee(f.X.Type()), f.Field), f.X
+			offset, v = offset+b.FieldOffset(pointee(f.X.Type()), f.Field), f.X
 		default:
 			return offset
 		}

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
+	"github.com/gpurepl/gpurepl/internal/host/frame"
 )
 
 // A script's panic does not travel as a Go panic: yaegi catches and repeats each one in every
@@ -48,16 +49,31 @@ func (a *Activation) guard(f func()) {
 	returned = true
 }
 
-// run is guard for the body. It is written out because every call comes through here.
+// run runs the body, in the interpreter at first.
 func (a *Activation) run() {
+	if native := a.interpret(); native != nil {
+		a.resumeNative(native)
+	}
+}
+
+// interpret is guard for the body, written out because every call comes through here.
+// It returns the code that is to take over, if there is any.
+func (a *Activation) interpret() (native *frame.Code) {
 	returned := false
 	defer func() {
-		if !returned {
-			a.caught(recover())
+		if returned {
+			return
+		}
+		value := recover()
+		if next, ok := value.(takeOver); ok {
+			native = next.code
+		} else {
+			a.caught(value)
 		}
 	}()
 	a.body(nil)
 	returned = true
+	return nil
 }
 
 func (a *Activation) caught(value any) {
@@ -103,7 +119,7 @@ func (a *Activation) runDefers(p *panicking) *panicking {
 // unwind runs the deferred calls of a failed body, and resumes it if one of them recovers.
 func (a *Activation) unwind() {
 	if a.runDefers(a.thread.panic); !*a.failed {
-		*a.resume = true
+		*a.resume, a.lost = true, 0
 		a.run()
 		*a.resume = false
 	}
@@ -157,11 +173,34 @@ var (
 	zero    int
 )
 
-func nilDereference() { *nowhere = 0 }
+// NilDereference panics.
+func NilDereference() { *nowhere = 0 }
 
-func divideByZero() { zero /= zero }
+// DivideByZero panics.
+func DivideByZero() { zero /= zero }
 
-func negativeShift() { zero <<= zero - 1 }
+// NegativeShift panics.
+func NegativeShift() { zero <<= zero - 1 }
+
+// IndexOutOfRange panics.
+func IndexOutOfRange[Index int | uint](i Index, length int) { _ = make([]struct{}, length)[i] }
+
+// lengthOutOfRange panics as make does for a length that is negative or over the capacity.
+func lengthOutOfRange(length, capacity int) { zero *= len(make([]struct{}, length, capacity)) }
+
+const rangeFunction = "runtime error: range function "
+
+// IterationContinued panics for a call of the body of a loop over a function, given the state that go/ssa keeps of that.
+func IterationContinued(state int) {
+	after := "function for loop body returned false"
+	switch state {
+	case -1:
+		after = "loop body panic"
+	case -2:
+		after = "whole loop exit"
+	}
+	panic(runtimeError(rangeFunction + "continued iteration after " + after))
+}
 
 // runtimeError is a run-time error that Go's runtime cannot be made to raise.
 type runtimeError string

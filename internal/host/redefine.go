@@ -14,7 +14,7 @@ func (m *Machine) rebindMethods() {
 		old := target.selection
 		now, ok := types.LookupSelection(old.Recv(), false, old.Obj().Pkg(), old.Obj().Name())
 		if ok && now.Kind() == types.MethodVal && now.Obj() != old.Obj() && types.Identical(now.Type(), old.Type()) {
-			bound.target.Store(&methodTarget{machine: m, selection: &now, sig: target.sig})
+			bound.target.Store(&methodTarget{machine: m, selection: &now, receiver: target.receiver, sig: target.sig})
 		}
 	}
 }
@@ -25,6 +25,7 @@ func (m *Machine) Release(g *ssa.Global, users []*ssa.Function) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.globals.Delete(g)
+	m.retireNative()
 	for _, fn := range users {
 		m.dropCode(fn)
 	}

@@ -69,9 +69,14 @@ type thread struct {
 
 	ended atomic.Bool
 
-	top      *Activation
-	panic    *panicking // on its way from a failed call to the caller
-	crossing *panicking // on its way through compiled code, as a Go panic
+	top        *Activation
+	panic      *panicking  // on its way from a failed call to the caller
+	crossing   *panicking  // on its way through compiled code, as a Go panic
+	spareRoots *Activation // linked by their callers
+
+	segment *segment   // the innermost
+	base    segment    // stands before the first, and runs nothing
+	chunks  [][]uint64 // for their frames of words
 }
 
 // await runs work on a new goroutine, as a new job.
@@ -119,11 +124,7 @@ func (m *Machine) await(ctx context.Context, work func(root *Activation)) error 
 // spawn starts a goroutine for t's job.
 func (t *thread) spawn(slots []unsafe.Pointer, work Op) {
 	m := t.machine
-	child := &thread{machine: m, job: t.job, id: m.lastThread.Add(1) + 1}
-	for a := range t.top.visible {
-		child.origin = a.site()
-		break
-	}
+	child := &thread{machine: m, job: t.job, id: m.lastThread.Add(1) + 1, origin: t.top.innermost()}
 	child.start(slots, work, func() {})
 }
 
@@ -142,7 +143,7 @@ func (t *thread) start(slots []unsafe.Pointer, work Op, ended func()) {
 }
 
 func (t *thread) attach() {
-	t.goroutine = abi.Current()
+	t.goroutine, t.segment = abi.Current(), &t.base
 	t.machine.threads.Store(t.goroutine, t)
 	if t.machine.closed.Load() {
 		t.job.stop(ErrClosed)
@@ -151,13 +152,19 @@ func (t *thread) attach() {
 
 func (t *thread) detach() {
 	t.ended.Store(true)
+	t.releaseChunks()
 	t.machine.threads.Delete(t.goroutine)
+	t.machine.recentThread(t.goroutine).CompareAndSwap(t, nil)
 	t.machine.liveness.add(-1)
 }
 
 // enter pushes an activation from which compiled code can call script code.
 func (t *thread) enter(slots []unsafe.Pointer) *Activation {
-	a := &Activation{slots: slots, thread: t, caller: t.top, failed: new(bool)}
+	a := t.spareRoots
+	if a == nil {
+		a = &Activation{thread: t, failed: new(bool)}
+	}
+	t.spareRoots, a.slots, a.caller, a.weight = a.caller, slots, t.top, 0
 	if t.top != nil {
 		a.weight = t.top.weight
 	}
@@ -165,10 +172,30 @@ func (t *thread) enter(slots []unsafe.Pointer) *Activation {
 	return a
 }
 
+// leave undoes enter. A script's panic goes on as a Go panic with the same value.
+func (t *thread) leave(a *Activation) {
+	if t.top = a.caller; *a.failed {
+		t.leaveToCompiled()
+	}
+	a.slots, a.caller, t.spareRoots = nil, t.spareRoots, a
+}
+
 func (m *Machine) currentThread() *thread {
-	t, _ := m.threads.Load(abi.Current())
-	current, _ := t.(*thread)
-	return current
+	g := abi.Current()
+	recent := m.recentThread(g)
+	if t := recent.Load(); t != nil && t.goroutine == g {
+		return t
+	}
+	found, _ := m.threads.Load(g)
+	t, _ := found.(*thread)
+	recent.Store(t)
+	return t
+}
+
+// recentThread returns where a goroutine's thread is kept for its next callback.
+func (m *Machine) recentThread(g *abi.Goroutine) *atomic.Pointer[thread] {
+	const goroutineSize = 512 // roughly
+	return &m.recentThreads[uintptr(unsafe.Pointer(g))/goroutineSize%uintptr(len(m.recentThreads))]
 }
 
 // onThread runs f with the thread of the calling goroutine, which it makes for a guest.

@@ -18,9 +18,13 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"cmp"
+
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/host"
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/lower"
+	"github.com/gpurepl/gpurepl/internal/host/native"
 	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/internal/script/symbols"
 	"github.com/gpurepl/gpurepl/internal/session/entry"
@@ -34,6 +38,8 @@ type Config struct {
 	Args           []string // os.Args
 	// Imports, if not nil, lists the only built-in packages that may be imported.
 	Imports []string
+	// NoNative leaves all host code to the interpreter.
+	NoNative bool
 	// GPU sets up the device. The session fills in its Host, Stdout and Stderr.
 	GPU gpurt.Options
 	// FieldNames makes the values that are shown have them.
@@ -62,23 +68,30 @@ type Session struct {
 // New returns a session. It touches no device.
 func New(config Config) (*Session, error) {
 	allow, err := allowList(config.Imports)
-	if err != nil {
+	if err = cmp.Or(err, abi.Check()); err != nil {
 		return nil, err
 	}
 	s := &Session{Program: load.NewProgram(load.Config{Allow: allow}), config: config, process: newProcess(config)}
 	s.Scope = entry.NewScope(s.Program, s.Program.Importer("."))
 	s.symbols = symbols.New(s.process)
-	s.Machine = host.New(host.Config{
+	machine := host.Config{
 		Program: s.Program.SSA,
 		Symbols: s.symbols.Lookup,
 		Lower:   lower.Function,
 		Stderr:  s.process.Stderr,
 		Report:  func(err error) { s.Warn(Describe(err)) },
-	})
+	}
+	if !config.NoNative {
+		if err := native.Configure(&machine); err != nil {
+			return nil, err
+		}
+	}
+	s.Machine = host.New(machine)
 	s.process.Exit, s.process.Caller = s.Machine.Exit, s.Machine.RuntimeCaller
 
 	options := config.GPU
 	options.Host, options.Stdout, options.Stderr = s.Machine, s.process.Stdout, s.process.Stderr
+	options.BeforeCollecting = s.Machine.DropDeadValues
 	if s.GPU, err = gpurt.New(options); err != nil {
 		return nil, err
 	}

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
-	"github.com/gpurepl/gpurepl/internal/gpurt/caller"
 	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 )
 
 // A Config says how many threads a launch has and where it runs. It starts as Grid or Cover.
@@ -66,7 +66,7 @@ func (c Config) String() string { return c.changed().c.String() }
 //go:noinline
 func Launch(kernel any, c Config, args ...any) {
 	c = c.changed()
-	c.c.Caller = caller.PC()
+	c.c.Caller = abi.CallerPC()
 	process.launch(kernel, c, args...)
 }
 

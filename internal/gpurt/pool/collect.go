@@ -52,6 +52,9 @@ func (p *Pool) collectInBackground() {
 }
 
 func (p *Pool) collect() {
+	if p.BeforeCollecting != nil {
+		p.BeforeCollecting()
+	}
 	runtime.GC()
 	p.sweep()
 	p.survived = p.used

@@ -29,6 +29,9 @@ type lease struct {
 
 // A Pool serves one context. It is safe for use from several goroutines.
 type Pool struct {
+	// BeforeCollecting, if not nil, is called before a collection that an allocation waits for.
+	BeforeCollecting func()
+
 	drv   driver.Driver
 	ctx   driver.Context
 	limit int // of idle bytes

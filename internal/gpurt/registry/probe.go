@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 )
 
 // Only the compiler knows where a closure keeps its variables, so the closure is asked.
@@ -36,25 +38,17 @@ const Receiver = "."
 // Asking counts the calls of Ask that are under way.
 var Asking atomic.Int32
 
-// The runtime keeps these two functions open to other packages.
-
-//go:linkname goroutineLabels runtime/pprof.runtime_getProfLabel
-func goroutineLabels() unsafe.Pointer
-
-//go:linkname setGoroutineLabels runtime/pprof.runtime_setProfLabel
-func setGoroutineLabels(unsafe.Pointer)
-
 // mark is the profiler labels of a goroutine inside Ask.
 var mark = sync.OnceValue(func() unsafe.Pointer {
-	defer setGoroutineLabels(goroutineLabels())
+	defer abi.SetLabels(abi.Labels())
 	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("gpu", "Ask")))
-	return goroutineLabels()
+	return abi.Labels()
 })
 
 // Ask calls fn, which must start with a probe, and returns its reply.
 func Ask(fn reflect.Value, zeros []reflect.Value) (reply *Reply) {
-	defer setGoroutineLabels(goroutineLabels())
-	setGoroutineLabels(mark())
+	defer abi.SetLabels(abi.Labels())
+	abi.SetLabels(mark())
 	Asking.Add(1)
 	defer func() {
 		Asking.Add(-1)
@@ -68,7 +62,7 @@ func Ask(fn reflect.Value, zeros []reflect.Value) (reply *Reply) {
 // Each of the names stands for a value: "x" for the address of a copy of a variable that never changes,
 // "&x" for the address of any other, and "*T" for a nil pointer to a type argument.
 func Answer(site Site, names string, values []any) {
-	if goroutineLabels() != mark() {
+	if abi.Labels() != mark() {
 		return
 	}
 	// Go would move to the heap all that every closure captures. What an asked one captures is there

@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package abi
 
 import (
@@ -5,53 +7,29 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"runtime"
 	"strconv"
 	"testing"
 	"unsafe"
 )
 
-// field returns the type of a private field of package reflect or the runtime, through pointers.
-func field(t reflect.Type, names ...string) reflect.Type {
-	for _, name := range names {
-		f, _ := t.FieldByName(name)
-		if t = f.Type; t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
-	}
-	return t
-}
-
-func offsets(t reflect.Type) (list []uintptr) {
-	for f := range t.Fields() {
-		list = append(list, f.Offset)
-	}
-	return append(list, t.Size())
-}
-
 func TestLayouts(t *testing.T) {
-	descriptor := field(reflect.TypeOf(reflect.TypeOf(0)).Elem(), "t")
-	result := func(method string) reflect.Type {
-		m, _ := reflect.PointerTo(descriptor).MethodByName(method)
-		return m.Type.Out(0).Elem()
+	if err := compareLayouts(assumedLayouts); err != nil {
+		t.Error(err)
 	}
-	for ours, theirs := range map[reflect.Type]reflect.Type{
-		reflect.TypeFor[Type]():            descriptor,
-		reflect.TypeFor[arrayType]():       result("ArrayType"),
-		reflect.TypeFor[funcType]():        result("FuncType"),
-		reflect.TypeFor[interfaceType]():   result("InterfaceType"),
-		reflect.TypeFor[interfaceMethod](): field(result("InterfaceType"), "Methods").Elem(),
-		reflect.TypeFor[mapType]():         result("MapType"),
-		reflect.TypeFor[structType]():      result("StructType"),
-		reflect.TypeFor[structField]():     field(result("StructType"), "Fields").Elem(),
-		reflect.TypeFor[methodTable]():     result("Uncommon"),
-		reflect.TypeFor[methodEntry]():     result("ExportedMethods"),
-		reflect.TypeFor[reflectValue]():    reflect.TypeFor[reflect.Value](),
-		reflect.TypeFor[assertionError]():  reflect.TypeFor[runtime.TypeAssertionError](),
-	} {
-		if !reflect.DeepEqual(offsets(ours), offsets(theirs)) {
-			t.Errorf("%s has the offsets %v, but %s has %v", ours, offsets(ours), theirs, offsets(theirs))
-		}
+}
+
+func TestOtherLayoutsAreNoticed(t *testing.T) {
+	grown := func() map[reflect.Type]reflect.Type {
+		return map[reflect.Type]reflect.Type{reflect.TypeFor[Any](): reflect.TypeFor[reflect.Value]()}
+	}
+	renamed := func() map[reflect.Type]reflect.Type {
+		return map[reflect.Type]reflect.Type{privateField(reflect.TypeFor[reflect.Value](), "gone"): nil}
+	}
+	if err := compareLayouts(grown); err == nil || err.Error() != "reflect.Value has another layout" {
+		t.Errorf("for a type that has grown: %v", err)
+	}
+	if compareLayouts(renamed) == nil {
+		t.Error("a field that has gone is not noticed")
 	}
 }
 
@@ -122,13 +100,24 @@ func TestGoroutine(t *testing.T) {
 	}
 }
 
+// A describer is the Handler of a func(*int) string.
+type describer int
+
+func (d describer) CallWithRegisters(r *Registers) {
+	text := fmt.Sprint(int(d), *(*int)(r.Pointers[0]))
+	for _, p := range r.Func.Callee.Convention.Results {
+		r.Set(p, unsafe.Pointer(&text))
+	}
+}
+
+func (describer) CallWithValues(*Func, *Type, []reflect.Value) []reflect.Value { panic("in registers") }
+
 // This goes past the stubs of the binary, into mapped ones.
 func TestMethods(t *testing.T) {
 	for i := range 2*stubCount + 2 {
 		var f Func
-		f.Init(For[func(*int) string](), i, func(args []reflect.Value) []reflect.Value {
-			return []reflect.Value{reflect.ValueOf(fmt.Sprint(i, args[0].Elem()))}
-		})
+		signature := For[func(*int) string]()
+		f.Init(signature, NewCallee(0, ConventionOf(signature.Signature()), describer(i)))
 		code, err := f.Code()
 		if err != nil {
 			t.Fatal(err)
@@ -136,8 +125,8 @@ func TestMethods(t *testing.T) {
 		typ := Declare(Declaration{Shape: For[int](), String: "p.T", Named: true, Methods: 1})
 		typ.SetMethods([]Method{{Name: "String", Type: For[func() string](), ByWord: code, ByValue: code}})
 		n := 7
-		if got := typ.Box(unsafe.Pointer(&n)).Value().(fmt.Stringer).String(); got != fmt.Sprint(i, 7) || TagAt(code) != i || TagOf(unsafe.Pointer(&f)) != i {
-			t.Fatalf("method %d returns %q and has the tag %v", i, got, TagAt(code))
+		if got := typ.Box(unsafe.Pointer(&n)).Value().(fmt.Stringer).String(); got != fmt.Sprint(i, 7) || FuncAt(code) != &f || FuncOf(unsafe.Pointer(&f)) != &f {
+			t.Fatalf("method %d returns %q and has the Func %p", i, got, FuncAt(code))
 		}
 	}
 }
@@ -164,7 +153,7 @@ func TestCaller(t *testing.T) {
 		{func() (a, b string) { return }, nil, false},
 	} {
 		fn := reflect.ValueOf(c.fn)
-		caller := NewCaller(Of(fn.Type()))
+		caller := NewCaller(ConventionOf(Of(fn.Type()).Signature()))
 		if (caller != nil) != c.direct {
 			t.Errorf("%s: direct is %v", fn.Type(), caller != nil)
 		}
@@ -181,7 +170,7 @@ func TestCaller(t *testing.T) {
 		for out := range fn.Type().Outs() {
 			values = append(values, Of(out).New())
 		}
-		caller.Call(Unpack(c.fn).Data, values)
+		caller.Call(Unpack(c.fn).Data, values[:len(args)], values[len(args):])
 		for i, want := range fn.Call(args) {
 			if got := Of(want.Type()).At(values[len(args)+i]); !reflect.DeepEqual(got.Interface(), want.Interface()) {
 				t.Errorf("%s: result %d is %v, want %v", fn.Type(), i, got, want)

@@ -1,32 +1,19 @@
+//go:build amd64 || arm64
+
 package abi
 
 import (
 	"math"
-	"reflect"
+	"slices"
 	"unsafe"
 )
 
 // A Caller calls functions whose arguments and results all travel in a few registers, several times
 // faster than package reflect. It calls each as if it had one signature that uses all of those.
 type Caller struct {
-	args, results []part
-	call          func(fn unsafe.Pointer, in argRegisters) resultRegisters
+	*Convention
+	call func(fn unsafe.Pointer, in argRegisters) resultRegisters
 }
-
-// A part is what one register holds of a value.
-type part struct {
-	value, register int
-	offset, size    uintptr
-	class           class
-}
-
-type class uint8
-
-const (
-	integerClass class = iota
-	pointerClass
-	floatClass
-)
 
 type (
 	// Pointers go in as numbers. The values that they were read from keep their objects alive.
@@ -41,93 +28,43 @@ type (
 	}
 )
 
-// NewCaller returns a Caller for functions of type t, or nil.
-func NewCaller(t *Type) *Caller {
-	f := t.Reflect()
-	var in, out assigner
-	for i := range f.NumIn() {
-		in.assign(f.In(i), i, 0)
-	}
-	for i := range f.NumOut() {
-		out.assign(f.Out(i), f.NumIn()+i, 0)
-	}
-	if in.onStack || in.words > len(argRegisters{}.words) || in.floats > len(argRegisters{}.floats) ||
-		out.onStack || out.words > len(resultRegisters{}.words) || out.floats > len(resultRegisters{}.floats) {
+// NewCaller returns a Caller for functions with that convention, or nil.
+func NewCaller(c *Convention) *Caller {
+	if !c.InRegisters() ||
+		!fit(c.Args, len(argRegisters{}.words), len(argRegisters{}.floats)) ||
+		!fit(c.Results, len(resultRegisters{}.words), len(resultRegisters{}.floats)) {
 		return nil
 	}
 	// The collector must know at every moment which results are pointers.
-	pointers := 0
-	for _, p := range out.parts {
-		if p.class == pointerClass {
-			pointers |= 1 << p.register
-		}
-	}
-	return &Caller{in.parts, out.parts, callers[pointers]}
+	return &Caller{c, callers[c.resultPointers]}
 }
 
-// An assigner gives registers to values as Go's calling convention does.
-type assigner struct {
-	parts         []part
-	words, floats int
-	onStack       bool
+func fit(places []Place, words, floats int) bool {
+	return !slices.ContainsFunc(places, func(p Place) bool {
+		return p.IsFloat() && p.Register >= floats || !p.IsFloat() && p.Register >= words
+	})
 }
 
-func (as *assigner) assign(t reflect.Type, value int, offset uintptr) {
-	add := func(size uintptr, classes ...class) {
-		for _, c := range classes {
-			next := &as.words
-			if c == floatClass {
-				next = &as.floats
-			}
-			as.parts = append(as.parts, part{value, *next, offset, size, c})
-			*next++
-			offset += size
-		}
-	}
-	switch t.Kind() {
-	case reflect.Float32, reflect.Float64:
-		add(t.Size(), floatClass)
-	case reflect.Complex64, reflect.Complex128:
-		add(t.Size()/2, floatClass, floatClass)
-	case reflect.Pointer, reflect.UnsafePointer, reflect.Map, reflect.Chan, reflect.Func:
-		add(wordSize, pointerClass)
-	case reflect.String:
-		add(wordSize, pointerClass, integerClass)
-	case reflect.Slice:
-		add(wordSize, pointerClass, integerClass, integerClass)
-	case reflect.Interface:
-		add(wordSize, pointerClass, pointerClass)
-	case reflect.Struct:
-		for f := range t.Fields() {
-			as.assign(f.Type, value, offset+f.Offset)
-		}
-	case reflect.Array:
-		as.onStack = true
-	default:
-		add(t.Size(), integerClass)
-	}
-}
-
-// Call calls the function value fn. values holds the addresses of the arguments, then of the results.
-func (c *Caller) Call(fn unsafe.Pointer, values []unsafe.Pointer) {
+// Call calls the function value fn. args and results hold the addresses of the values.
+func (c *Caller) Call(fn unsafe.Pointer, args, results []unsafe.Pointer) {
 	var in argRegisters
-	for _, p := range c.args {
-		bits := load(unsafe.Add(values[p.value], p.offset), p.size)
-		if p.class == floatClass {
-			in.floats[p.register] = bits
+	for _, p := range c.Args {
+		bits := load(unsafe.Add(args[p.Value], p.Offset), p.Size())
+		if p.IsFloat() {
+			in.floats[p.Register] = bits
 		} else {
-			in.words[p.register] = bits
+			in.words[p.Register] = bits
 		}
 	}
 	out := c.call(fn, in)
-	for _, p := range c.results {
-		switch dst := unsafe.Add(values[p.value], p.offset); p.class {
-		case pointerClass:
-			*(*unsafe.Pointer)(dst) = out.pointers[p.register]
-		case floatClass:
-			store(dst, p.size, out.floats[p.register])
+	for _, p := range c.Results {
+		switch dst := unsafe.Add(results[p.Value], p.Offset); {
+		case p.IsPointer():
+			*(*unsafe.Pointer)(dst) = out.pointers[p.Register]
+		case p.IsFloat():
+			store(dst, p.Size(), out.floats[p.Register])
 		default:
-			store(dst, p.size, out.words[p.register])
+			store(dst, p.Size(), out.words[p.Register])
 		}
 	}
 }

@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package abi
 
 import (
@@ -17,8 +19,8 @@ const (
 )
 
 var (
-	stubFuncs  [stubCount]*Func
-	mappedTags sync.Map // the code of a mapped stub to its Func's tag
+	stubFuncs   [stubCount]*Func
+	mappedFuncs sync.Map // the code of a mapped stub to its *Func
 
 	stubs = struct {
 		sync.Mutex
@@ -39,27 +41,34 @@ func (f *Func) Code() (unsafe.Pointer, error) {
 			return nil, fmt.Errorf("the scripts of this process have more than %d methods, and room for more was refused: %w", stubCount, err)
 		}
 		register(funcs)
-		stubs.funcs, stubs.code, stubs.used = funcs, code, 0
+		stubs.funcs, stubs.code, stubs.used = funcs, unsafe.Pointer(&code[0]), 0
 	}
 	code := stubs.code
 	if stubs.funcs == &stubFuncs {
 		code = unsafe.Add(code, stubs.used*stubSize)
 	} else {
 		code = unsafe.Add(code, stubs.used*mappedStubSize)
-		mappedTags.Store(code, f.Tag)
+		mappedFuncs.Store(code, f)
 	}
 	stubs.funcs[stubs.used] = f
 	stubs.used++
 	return code, nil
 }
 
-// TagAt returns the tag of the Func whose Code this is, or nil for compiled code.
-func TagAt(code unsafe.Pointer) any {
+// FuncAt returns the Func whose Code this is, or nil for compiled code.
+func FuncAt(code unsafe.Pointer) *Func {
 	if i := (uintptr(code) - uintptr(firstStub)) / stubSize; i < stubCount {
-		return stubFuncs[i].Tag
+		return stubFuncs[i]
 	}
-	tag, _ := mappedTags.Load(code)
-	return tag
+	mapped, _ := mappedFuncs.Load(code)
+	f, _ := mapped.(*Func)
+	return f
+}
+
+// Stubs describes the stubs in the binary, so that native code can do what FuncAt does: there are
+// count of them at code, each of that size, and funcs is the address of the array of their Funcs.
+func Stubs() (code, size, count, funcs uintptr) {
+	return uintptr(firstStub), stubSize, stubCount, uintptr(unsafe.Pointer(&stubFuncs))
 }
 
 const mappedStubSize = 24

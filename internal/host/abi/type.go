@@ -57,14 +57,7 @@ type (
 		methods []interfaceMethod
 	}
 	interfaceMethod struct{ name, typ offset }
-	mapType         struct {
-		Type
-		_, _, _ *Type          // the key, the element and a group of slots
-		_       unsafe.Pointer // the hash function
-		_, _, _ uintptr        // the layout of a group
-		_       uint32         // flags
-	}
-	structType struct {
+	structType      struct {
 		Type
 		pkgPath *byte
 		fields  []structField

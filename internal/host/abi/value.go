@@ -54,9 +54,15 @@ func (i Interface) Any() Any {
 	return Any{i.Table.Type, i.Data}
 }
 
+// TableTypeOffset is that of Table.Type.
+const TableTypeOffset = unsafe.Offsetof(Table{}.Type)
+
+// TableCodeOffset returns that of the code of method i.
+func TableCodeOffset(i int) uintptr { return unsafe.Offsetof(Table{}.code) + uintptr(i)*wordSize }
+
 // Code returns the address of the code of method i, which takes Interface.Data as its receiver.
 func (t *Table) Code(i int) *unsafe.Pointer {
-	return (*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(&t.code), uintptr(i)*wordSize))
+	return (*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(t), TableCodeOffset(i)))
 }
 
 // TableFor returns the methods with which t implements iface. If t lacks one, it returns nil
@@ -134,6 +140,23 @@ func (t *Type) Lookup(m, key unsafe.Pointer) (elem unsafe.Pointer, ok bool) {
 
 // Insert returns the address at which to store the element of map m, of type t, for a key.
 func (t *Type) Insert(m, key unsafe.Pointer) unsafe.Pointer { return mapassign(t, m, key) }
+
+// KeyedAccess returns functions like Lookup and Insert that take the key itself and are faster,
+// for the map types to which the Go compiler gives them too. For other types they are nil.
+func (t *Type) KeyedAccess() (lookup, insert any) {
+	const largestElem = 128
+	switch key := t.Reflect().Key(); {
+	case t.Reflect().Elem().Size() > largestElem:
+	case key.Kind() == reflect.String:
+		return mapaccess2FastString, mapassignFastString
+	case key.Kind() > reflect.Uintptr:
+	case key.Size() == 4:
+		return mapaccess2Fast32, mapassignFast32
+	case key.Size() == 8:
+		return mapaccess2Fast64, mapassignFast64
+	}
+	return nil, nil
+}
 
 // Delete removes a key from map m, of type t.
 func (t *Type) Delete(m, key unsafe.Pointer) { mapdelete(t, m, key) }

@@ -60,7 +60,7 @@ func (l *lowerer) binary(instr *ssa.BinOp) {
 	expression := fmt.Sprint(l.name(x), " ", instr.Op, " ", l.name(y))
 	isComparison := instr.Op.Precedence() == token.EQL.Precedence()
 	// Yaegi allocates for the value of an expression at each call, so this pays only in a loop.
-	if branch, ok := l.soleNextUser(instr).(*ssa.If); ok && isComparison && l.graph.inLoop[instr.Block()] {
+	if branch, ok := l.soleNextUser(instr).(*ssa.If); ok && isComparison && l.graph.InLoop[instr.Block()] {
 		l.conditions[branch] = expression
 		return
 	}

@@ -17,20 +17,22 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/host/abi"
+	"github.com/gpurepl/gpurepl/internal/host/order"
 )
 
 // A lowerer writes one function as simple Go.
 type lowerer struct {
 	*allocator
-	ops      *host.OpBuilder
-	fn       *ssa.Function
-	body     *host.Body
-	pos      token.Pos // of the current instruction
-	graph    *flowGraph
-	labelled []*ssa.BasicBlock
-	hasLabel map[*ssa.BasicBlock]bool
-	nesting  int
-	returns  int
+	ops       *host.OpBuilder
+	fn        *ssa.Function
+	body      *host.Body
+	pos       token.Pos // of the current instruction
+	positions [][]token.Pos
+	graph     *order.Flow
+	labelled  []*ssa.BasicBlock
+	hasLabel  map[*ssa.BasicBlock]bool
+	nesting   int
+	returns   int
 	// conditions holds the comparisons that are written in the if that uses them.
 	conditions map[*ssa.If]string
 	// steps are the ops of the statement that ends at offset stepsEnd of the body.
@@ -44,14 +46,16 @@ func Function(linker host.Linker, fn *ssa.Function) *host.Body {
 		allocator:  newAllocator(linker, fn),
 		fn:         fn,
 		body:       new(host.Body),
-		pos:        fn.Pos(),
-		graph:      newFlowGraph(fn),
+		graph:      order.NewFlow(fn),
 		hasLabel:   map[*ssa.BasicBlock]bool{},
 		conditions: map[*ssa.If]string{},
 	}
 	l.ops = linker.Ops(fn, l.allocator)
+	l.positions = l.order.Positions(fn)
 	l.lower()
+	l.body.Locate, l.body.Static = l.locator(), statics(l.homes)
 	l.body.Frame = abi.Record(l.fields, nil)
+	l.body.ClearDead = l.clearer(l.body.Frame)
 	l.body.Weight += l.body.Frame.Size() + 64*uintptr(len(l.homes)+len(l.unit.ops))
 	l.body.Instantiate = instantiator(l.homes, l.body.Frame, l.unit.compile())
 	return l.body
@@ -100,8 +104,9 @@ func (l *lowerer) emit(o host.Op) {
 }
 
 // emitCall adds a statement that runs o, which may fail.
-func (l *lowerer) emitCall(o host.Op) {
-	l.emit(o)
+func (l *lowerer) emitCall(instr ssa.Instruction, o host.Op) {
+	pos := l.pos
+	l.unit.call(func(frame, _ reflect.Value) { activationOf(frame).DoCall(pos, instr, o) })
 	l.unit.printf("if failed { goto end }")
 }
 
@@ -188,7 +193,7 @@ func (l *lowerer) instruction(instr ssa.Instruction) {
 func (l *lowerer) operation(instr ssa.Instruction) {
 	switch o := l.ops.Op(instr); {
 	case host.MayFail(instr):
-		l.emitCall(o)
+		l.emitCall(instr, o)
 	case buildsValue(instr):
 		l.emitStep(o)
 	default:

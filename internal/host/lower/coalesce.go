@@ -4,14 +4,16 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpurepl/gpurepl/internal/host/order"
 )
 
 // coalesce lets values share the slot of a phi where no two of them are live at once, so that
 // i++ in a loop is one statement and not an addition and a move.
-func (al *allocator) coalesce(g *flowGraph) {
+func (al *allocator) coalesce(g *order.Flow) {
 	// A counter that is used only by its own increment, as in a range loop, is updated in place.
-	for _, b := range g.postorder {
-		for phi := range phis(b) {
+	for _, b := range g.Postorder {
+		for phi := range order.Phis(b) {
 			if users := *phi.Referrers(); len(users) == 1 && users[0].Block() == b {
 				if next, ok := users[0].(*ssa.BinOp); ok && al.Shape(next.Type()) == al.Shape(phi.Type()) && al.owners[next] == nil {
 					al.owners[next], al.shared[next] = phi, true
@@ -20,9 +22,9 @@ func (al *allocator) coalesce(g *flowGraph) {
 		}
 	}
 	// Successors come first, so the owner of a phi is known before its operands are looked at.
-	for _, b := range g.postorder {
+	for _, b := range g.Postorder {
 		if len(b.Succs) == 1 {
-			al.coalesceEdge(b, b.Succs[0], g.headers[b])
+			al.coalesceEdge(b, b.Succs[0], g.Headers[b])
 		}
 	}
 }
@@ -46,10 +48,10 @@ func (al *allocator) coalesceEdge(from, to *ssa.BasicBlock, fromIsHeader bool) {
 			defined[v] = i
 		}
 	}
-	for phi := range phis(to) {
+	for phi := range order.Phis(to) {
 		lastUse[al.owner(al.resolve(phi.Edges[edge]).Value)] = len(from.Instrs)
 	}
-	for phi := range phis(to) {
+	for phi := range order.Phis(to) {
 		v, owner := phi.Edges[edge], al.owner(phi)
 		at, local := defined[v]
 		if last, used := lastUse[owner]; !local || used && last > at || al.owners[v] != nil || v == owner {
@@ -86,14 +88,4 @@ func (al *allocator) owner(v ssa.Value) ssa.Value {
 		v = al.owners[v]
 	}
 	return v
-}
-
-func phis(b *ssa.BasicBlock) func(func(*ssa.Phi) bool) {
-	return func(yield func(*ssa.Phi) bool) {
-		for _, instr := range b.Instrs {
-			if phi, ok := instr.(*ssa.Phi); !ok || !yield(phi) {
-				return
-			}
-		}
-	}
 }

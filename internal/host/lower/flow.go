@@ -8,40 +8,8 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/host"
+	"github.com/gpurepl/gpurepl/internal/host/order"
 )
-
-// A flowGraph holds what one walk over a function's blocks finds.
-type flowGraph struct {
-	postorder []*ssa.BasicBlock
-	backEdges map[[2]*ssa.BasicBlock]bool // every loop has one
-	headers   map[*ssa.BasicBlock]bool    // their targets
-	inLoop    map[*ssa.BasicBlock]bool
-}
-
-func newFlowGraph(fn *ssa.Function) *flowGraph {
-	g := &flowGraph{backEdges: map[[2]*ssa.BasicBlock]bool{}, headers: map[*ssa.BasicBlock]bool{}, inLoop: map[*ssa.BasicBlock]bool{}}
-	// low is the least depth of a block, still open, that can be reached from a block.
-	depth, low, open := make([]int, len(fn.Blocks)), make([]int, len(fn.Blocks)), make([]bool, len(fn.Blocks))
-	var visit func(*ssa.BasicBlock, int)
-	visit = func(b *ssa.BasicBlock, d int) {
-		depth[b.Index], low[b.Index], open[b.Index] = d, len(fn.Blocks)+1, true
-		for _, next := range b.Succs {
-			if open[next.Index] {
-				g.backEdges[[2]*ssa.BasicBlock{b, next}], g.headers[next] = true, true
-				low[b.Index] = min(low[b.Index], depth[next.Index])
-				continue
-			}
-			if depth[next.Index] == 0 {
-				visit(next, d+1)
-			}
-			low[b.Index] = min(low[b.Index], low[next.Index])
-		}
-		open[b.Index], g.inLoop[b] = false, low[b.Index] <= d
-		g.postorder = append(g.postorder, b)
-	}
-	visit(fn.Blocks[0], 1)
-	return g
-}
 
 // maxNesting limits how deep blocks are written inside the ifs that lead to them, which saves
 // yaegi a goto but lengthens each of its searches for a name.
@@ -72,10 +40,10 @@ func (l *lowerer) label(b *ssa.BasicBlock) string {
 func (l *lowerer) block(b *ssa.BasicBlock) {
 	instrs := l.order[b.Index]
 	for i, instr := range instrs {
-		if instr.Pos().IsValid() {
-			l.pos = instr.Pos()
-		}
-		if !l.postpone(instr, instrs[i+1:]) {
+		l.pos = l.positions[b.Index][i]
+		if i+1 < len(instrs) && order.IsPartOfNext(instr, instrs[i+1]) {
+			l.ops.Postpone(instr.(ssa.Value))
+		} else {
 			l.instruction(instr)
 		}
 		l.retire(instr)
@@ -110,12 +78,12 @@ func (l *lowerer) branch(instr *ssa.If) {
 func (l *lowerer) edge(from *ssa.BasicBlock, n int) {
 	to := from.Succs[n]
 	var moves []move
-	for phi := range phis(to) {
+	for phi := range order.Phis(to) {
 		moves = append(moves, move{l.slot(phi), l.slot(phi.Edges[slices.Index(to.Preds, from)])})
 	}
 	l.moveAll(moves)
-	if l.graph.backEdges[[2]*ssa.BasicBlock{from, to}] {
-		l.emit(host.PollStop)
+	if l.graph.BackEdges[[2]*ssa.BasicBlock{from, to}] {
+		l.emit(host.BackEdge(to))
 	}
 	if len(to.Preds) == 1 && l.nesting < maxNesting {
 		l.block(to)
@@ -125,9 +93,7 @@ func (l *lowerer) edge(from *ssa.BasicBlock, n int) {
 }
 
 func (l *lowerer) ret(instr *ssa.Return) {
-	// go/ssa drops RunDefers when all the defer statements are in loops over functions.
-	// The recover block loads the results again.
-	if b := instr.Block(); l.fn.Recover != nil && b != l.fn.Recover && !slices.ContainsFunc(b.Instrs, is[*ssa.RunDefers]) {
+	if order.SkipsDefers(instr) {
 		l.instruction(new(ssa.RunDefers))
 		l.unit.printf("goto %s", l.label(l.fn.Recover))
 		return
@@ -146,11 +112,6 @@ func (l *lowerer) ret(instr *ssa.Return) {
 	}
 	l.moveAll(moves)
 	l.unit.printf("goto end")
-}
-
-func is[T ssa.Instruction](instr ssa.Instruction) bool {
-	_, ok := instr.(T)
-	return ok
 }
 
 type move struct{ dst, src host.Slot }

@@ -11,6 +11,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/order"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // storage says where the value of a slot lies.
@@ -46,10 +47,11 @@ func (v value) typ() types.Type {
 // after its last use, which keeps activations small.
 type allocator struct {
 	host.Linker
-	order  order.Schedule
-	unit   unit
-	homes  []home
-	fields []*abi.Type
+	order   order.Schedule
+	unit    unit
+	homes   []home
+	fields  []*abi.Type
+	tenants map[tenant]bool
 
 	slots  map[value]host.Slot
 	owners map[ssa.Value]ssa.Value // see coalesce
@@ -60,14 +62,15 @@ type allocator struct {
 
 func newAllocator(linker host.Linker, fn *ssa.Function) *allocator {
 	al := &allocator{
-		Linker: linker,
-		order:  order.Of(fn),
-		unit:   unit{constants: map[string]reflect.Value{}},
-		slots:  map[value]host.Slot{},
-		owners: map[ssa.Value]ssa.Value{},
-		shared: map[ssa.Value]bool{},
-		last:   map[ssa.Value]ssa.Instruction{},
-		free:   map[*abi.Type][]host.Slot{},
+		Linker:  linker,
+		order:   order.Of(fn),
+		unit:    unit{constants: map[string]reflect.Value{}},
+		tenants: map[tenant]bool{},
+		slots:   map[value]host.Slot{},
+		owners:  map[ssa.Value]ssa.Value{},
+		shared:  map[ssa.Value]bool{},
+		last:    map[ssa.Value]ssa.Instruction{},
+		free:    map[*abi.Type][]host.Slot{},
 	}
 	al.fresh(abi.For[bool]()) // host.FailedSlot
 	al.fresh(abi.For[bool]()) // host.ResumeSlot
@@ -168,7 +171,11 @@ func (al *allocator) Result(v ssa.Value, index int) host.Slot { return al.slotOf
 func (al *allocator) Static(s host.Slot) unsafe.Pointer { return al.homes[s].address }
 
 func (al *allocator) slotOf(v value) host.Slot {
-	v.Value = al.owner(v.Value)
+	if owner := al.owner(v.Value); owner != v.Value {
+		s := al.slotOf(value{owner, v.index})
+		al.rent(s, v.Value)
+		return s
+	}
 	s, ok := al.slots[v]
 	if ok {
 		return s
@@ -183,7 +190,15 @@ func (al *allocator) slotOf(v value) host.Slot {
 		s = al.fresh(shape)
 	}
 	al.slots[v] = s
+	al.rent(s, v.Value)
 	return s
+}
+
+// rent notes that v lies in s.
+func (al *allocator) rent(s host.Slot, v ssa.Value) {
+	if h := al.homes[s]; h.storage == inFrame && h.shape.HasPointers() {
+		al.tenants[tenant{h.index, v}] = true
+	}
 }
 
 // inherit gives v the slot of x, if v is the last to use that.
@@ -229,4 +244,21 @@ func (al *allocator) name(s host.Slot) string {
 	name := fmt.Sprint("K", s)
 	al.unit.constants[name] = reflect.ValueOf(h.shape.At(h.address).Interface())
 	return name
+}
+
+// locator returns a host.Body's Locate. It keeps no more of the allocator than it needs.
+func (al *allocator) locator() func(ssa.Value) host.Slot {
+	kept := &allocator{Linker: al.Linker, slots: al.slots, owners: al.owners}
+	return func(v ssa.Value) host.Slot {
+		source := kept.resolve(v)
+		s, ok := kept.slots[value{kept.owner(source.Value), source.index}]
+		if !ok {
+			panic(bug.New("the interpreter", fmt.Errorf("%s has no slot in %s", v.Name(), v.Parent())))
+		}
+		return s
+	}
+}
+
+func statics(homes []home) func(host.Slot) bool {
+	return func(s host.Slot) bool { return homes[s].storage == static }
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/traefik/yaegi/interp"
 
 	"github.com/gpurepl/gpurepl/internal/host"
+	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
 
 // A lowered function reaches yaegi in this form:
@@ -104,7 +105,7 @@ func (u *unit) compile() constructor {
 		_, err = in.Eval(u.source())
 	}
 	if err != nil {
-		panic(fmt.Errorf("internal error: yaegi refuses the lowered code: %w", err))
+		panic(bug.New("the interpreter", fmt.Errorf("yaegi refuses the lowered code: %w", err)))
 	}
 	runtime.KeepAlive(commonOps)
 	return in.Symbols("lowered")["lowered"]["New"].Interface().(constructor)

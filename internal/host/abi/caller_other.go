@@ -1,6 +1,6 @@
 //go:build !amd64
 
-package caller
+package abi
 
 import "runtime"
 

@@ -1,4 +1,4 @@
-package caller
+package abi
 
 import (
 	"runtime"
@@ -9,10 +9,10 @@ import (
 func both() (quick, slow uintptr) {
 	var pc [1]uintptr
 	runtime.Callers(2, pc[:])
-	return PC(), pc[0]
+	return CallerPC(), pc[0]
 }
 
-func TestAgreesWithTheRuntime(t *testing.T) {
+func TestCallerPC(t *testing.T) {
 	if quick, slow := both(); quick != slow {
 		t.Errorf("got %#x, want %#x", quick, slow)
 	}

@@ -1,0 +1,4 @@
+package abi
+
+// returnAddress returns that of the caller of CallerPC.
+func returnAddress() uintptr
