@@ -9,6 +9,9 @@ import (
 	"runtime"
 )
 
+// Purego is the one other module's package that is built in. Scripts could not run its assembly from source.
+const Purego = "github.com/ebitengine/purego"
+
 // DeclarePlatformConstants declares, in packages[path], the constants whose values depend on the system.
 // Call it before decoding the package's type data, which is that of linux/amd64.
 func DeclarePlatformConstants(packages map[string]*types.Package, path string) {
@@ -37,6 +40,12 @@ func DeclarePlatformConstants(packages map[string]*types.Package, path string) {
 	case "path/filepath":
 		number("Separator", types.UntypedRune, os.PathSeparator)
 		number("ListSeparator", types.UntypedRune, os.PathListSeparator)
+	case Purego:
+		if runtime.GOOS == "darwin" {
+			declare("RTLD_DEFAULT", types.UntypedInt, constant.MakeUint64(1<<64-2))
+			number("RTLD_LOCAL", types.UntypedInt, 0x4)
+			number("RTLD_GLOBAL", types.UntypedInt, 0x8)
+		}
 	case "runtime":
 		text("GOOS", types.String, runtime.GOOS)
 		text("GOARCH", types.String, runtime.GOARCH)

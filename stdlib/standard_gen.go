@@ -70,6 +70,7 @@ var standard = []string{
 	"errors",
 	"flag",
 	"fmt",
+	"github.com/ebitengine/purego",
 	"go/ast",
 	"go/build",
 	"go/build/constraint",

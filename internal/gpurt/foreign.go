@@ -1,6 +1,7 @@
 package gpurt
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
@@ -24,6 +25,16 @@ func (d *Device) Context() uintptr {
 	const op = "Context"
 	d.must(op).mustBeLocal(op)
 	return uintptr(d.open(op).handle)
+}
+
+// Unreachable says why other libraries in this process cannot work with the current device, or returns nil.
+func (rt *Runtime) Unreachable() error {
+	if rt.opts.Worker {
+		if d, err := rt.device(); err == nil && d.remote() {
+			return errors.New(behindWorker)
+		}
+	}
+	return nil
 }
 
 func (d *Device) mustBeLocal(op string) {

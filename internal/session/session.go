@@ -95,6 +95,7 @@ func New(config Config) (*Session, error) {
 	if s.GPU, err = gpurt.New(options); err != nil {
 		return nil, err
 	}
+	s.process.RefuseLibraries = s.GPU.Unreachable
 	s.symbols.Override(stdlib.GPU, func() map[string]any { return symbols.GPUFunctions(s.GPU) })
 	s.symbols.Override(stdlib.GPU+"/cu", func() map[string]any { return symbols.CUFunctions(s.GPU.Platform()) })
 	s.symbols.Override(stdlib.Module+"/internal/gpurt", func() map[string]any {

@@ -84,6 +84,9 @@ func TestScripts(t *testing.T) {
 		t.Fatal("no scripts:", err)
 	}
 	for _, name := range names {
+		if strings.HasSuffix(name, "_linux.txtar") && runtime.GOOS != "linux" {
+			continue
+		}
 		archive := txtar.Parse([]byte(read(t, name)))
 		_, only, limited := strings.Cut(string(archive.Comment), "only: ")
 		for _, s := range settings {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gpurepl/gpurepl/internal/script/symbols/std"
+	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 // A Process is what a session's scripts take for the process that they run in.
@@ -21,6 +22,8 @@ type Process struct {
 	Caller func(skip int) (pc uintptr, file string, line int, ok bool)
 	// Println, if not nil, is offered each value that fmt.Println is given alone, and reports whether it took it.
 	Println func(value any) bool
+	// RefuseLibraries, if not nil, may give a reason for purego.Dlopen to fail.
+	RefuseLibraries func() error
 
 	openFiles sync.Once
 	opened    atomic.Bool
@@ -35,6 +38,7 @@ func New(p *Process) *Set {
 	set.Override("os", p.osSymbols)
 	set.Override("fmt", p.fmtSymbols)
 	set.Override("flag", p.flagSymbols)
+	set.Override(stdlib.Purego, p.puregoSymbols)
 	logs := newLoggers(p)
 	set.Override("log", logs.logSymbols)
 	set.Override("log/slog", logs.slogSymbols)

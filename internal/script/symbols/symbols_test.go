@@ -14,6 +14,7 @@ import (
 // TestTablesMatchTypeData checks that whatever a script can name has a symbol of the right kind, or source.
 func TestTablesMatchTypeData(t *testing.T) {
 	program, set := load.NewProgram(load.Config{}), &Set{}
+	set.Override(stdlib.Purego, new(Process).puregoSymbols)
 	for _, path := range stdlib.Standard() {
 		pkg, err := program.Import(path)
 		if err != nil {

@@ -28,7 +28,7 @@ func (w *world) writeSymbols(out output) error {
 			}
 			continue
 		}
-		alias := strings.ReplaceAll(path, "/", "_")
+		alias := strings.NewReplacer("/", "_", ".", "_").Replace(path)
 		rows := w.rows(path, alias)
 		if len(rows) > 0 {
 			imports = append(imports, fmt.Sprintf("%s %q", alias, path))
@@ -48,6 +48,9 @@ func (w *world) rows(path, alias string) []string {
 	}
 	var rows []string
 	for _, obj := range w.compiled(path) {
+		if path == stdlib.Purego && !slices.Contains(portablePurego, obj.Name()) {
+			continue
+		}
 		value := alias + "." + obj.Name()
 		switch obj.(type) {
 		case *types.Const:

@@ -32,6 +32,9 @@ var portableSyscall = []string{
 	"Environ", "Getenv", "Getpagesize", "Getpid", "Getppid", "Getuid", "Getwd",
 }
 
+// Of purego, these are on every system. Each session supplies its Dlopen, Dlsym and Dlclose.
+var portablePurego = []string{"CDecl", "NewCallback", "RegisterFunc", "RegisterLibFunc", "SyscallN"}
+
 const layerPrefix = stdlib.Module + "/stdlib/internal/generic/"
 
 // A world is every package that matters to scripts, checked as for linux/amd64.
@@ -56,7 +59,7 @@ func loadWorld(root string) (*world, error) {
 		fromSource: map[string]bool{},
 		mentioned:  map[string]bool{},
 	}
-	patterns := []string{"std", layerPrefix + "..."}
+	patterns := []string{"std", stdlib.Purego, layerPrefix + "..."}
 	for _, short := range stdlib.Own() {
 		path, _ := stdlib.Resolve(short)
 		if files, _ := filepath.Glob(filepath.Join(root, strings.TrimPrefix(path, stdlib.Module), "*.go")); len(files) > 0 {
@@ -147,6 +150,8 @@ func (w *world) wanted(path, qualifier, name string) bool {
 	switch {
 	case path == "syscall":
 		return slices.Contains(portableSyscall, name)
+	case path == stdlib.Purego && name == "Dlerror":
+		return false
 	case path == stdlib.Module+"/internal/devlib/fpu": // the kernel compiler checks the math library against it
 	case isOwn(path) && !slices.Contains(w.own, path):
 		return token.IsExported(name) && w.mentioned[qualifier+"."+name]

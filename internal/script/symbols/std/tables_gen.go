@@ -67,6 +67,7 @@ import (
 	errors "errors"
 	flag "flag"
 	fmt "fmt"
+	github_com_ebitengine_purego "github.com/ebitengine/purego"
 	go_ast "go/ast"
 	go_build "go/build"
 	go_build_constraint "go/build/constraint"
@@ -1281,6 +1282,13 @@ var Tables = map[string]Table{
 		{"Sscanln", fmt.Sscanln},
 		{"State", (*fmt.State)(nil)},
 		{"Stringer", (*fmt.Stringer)(nil)},
+	},
+	"github.com/ebitengine/purego": {
+		{"CDecl", (*github_com_ebitengine_purego.CDecl)(nil)},
+		{"NewCallback", github_com_ebitengine_purego.NewCallback},
+		{"RegisterFunc", github_com_ebitengine_purego.RegisterFunc},
+		{"RegisterLibFunc", github_com_ebitengine_purego.RegisterLibFunc},
+		{"SyscallN", github_com_ebitengine_purego.SyscallN},
 	},
 	"go/ast": {
 		{"ArrayType", (*go_ast.ArrayType)(nil)},
