@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpurepl/gpurepl/internal/build"
 	"github.com/gpurepl/gpurepl/internal/lab/editor"
 )
 
@@ -14,17 +16,22 @@ func init() { commands = append(commands, initCommand) }
 func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Set up a directory so that editors and go vet understand scripts",
-		Long: `Write a go.mod, and under .gpurepl the documented declarations of "gpu" and the other packages
-that come with gpurepl, so that gopls and go vet resolve them with no network. An existing go.mod
-only gains the lines that it lacks. Run it again after upgrading gpurepl.`,
+		Short: "Set up a directory for editors and the go command",
+		Long: `Write a go.mod, and under .gpurepl the source of "gpu" and the other packages that come with gpurepl,
+so that gopls, go vet and go build resolve them. The go command downloads the few modules that they need;
+if it cannot, editors get declarations alone. An existing go.mod keeps what it has.
+Run it again after upgrading gpurepl.`,
 		Example: `  gpurepl init
   gpurepl init experiments`,
 		Args: arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			dir := argumentOr(args, 0, ".")
-			if err := editor.Init(dir); err != nil {
+			declaredOnly, err := build.Init(dir)
+			if err != nil {
 				return err
+			}
+			if declaredOnly != nil {
+				fmt.Fprintf(os.Stderr, "gpurepl: wrote declarations alone, which serve editors but do not run: %v\n", declaredOnly)
 			}
 			fmt.Printf("set up %s and %s; editors now resolve \"gpu\" there\n", filepath.Join(dir, "go.mod"), filepath.Join(dir, editor.Dir))
 			return nil

@@ -164,6 +164,10 @@ type listed struct {
 	Error                                                *struct{ Err string }
 }
 
+func (p *listed) allImports() []string {
+	return slices.Concat(p.Imports, p.TestImports, p.XTestImports)
+}
+
 type listedModule struct {
 	Path, Version, Dir, GoMod, GoVersion string
 	Main                                 bool
@@ -183,7 +187,7 @@ func (j *job) survey() ([]*listed, *workspace, error) {
 		return nil, nil, err
 	}
 	flags := append(j.selectingFlags(), "-e", "-deps", "-buildvcs=false", "-json="+listedFields)
-	if j.verb == "test" {
+	if j.verb != "build" {
 		flags = append(flags, "-test")
 	}
 	cmd, err := j.command("list", flags, j.patterns)

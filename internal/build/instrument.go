@@ -97,14 +97,10 @@ func usersPackages(all []*listed) (packages []*listed, importOurs bool) {
 			return
 		}
 		packages = append(packages, p)
-		for _, imported := range p.Imports {
-			visit(imported)
-		}
 		if byPath[p.ImportPath+".test"] == nil {
-			p.TestGoFiles, p.XTestGoFiles = nil, nil
-			return
+			p.TestGoFiles, p.XTestGoFiles, p.TestImports, p.XTestImports = nil, nil, nil, nil
 		}
-		for _, imported := range slices.Concat(p.TestImports, p.XTestImports) {
+		for _, imported := range p.allImports() {
 			visit(imported)
 		}
 	}

@@ -282,6 +282,13 @@ func (w *workspace) isMain(path string) bool {
 	return slices.ContainsFunc(w.modules, func(m *modfile.File) bool { return m.Module != nil && m.Module.Mod.Path == path })
 }
 
+// knowsOurModule reports whether the plain go command can find our packages.
+func (w *workspace) knowsOurModule() bool {
+	return w.isMain(stdlib.Module) || slices.ContainsFunc(w.modules, func(m *modfile.File) bool {
+		return slices.ContainsFunc(m.Require, func(r *modfile.Require) bool { return r.Mod.Path == stdlib.Module })
+	})
+}
+
 // replace takes every version of a module from a directory.
 func (w *workspace) replace(path, dir string) error { return w.file.AddReplace(path, "", dir, "") }
 

@@ -33,7 +33,7 @@ type File struct {
 	text   []byte
 	fset   *token.FileSet
 	syntax *ast.File
-	broken bool // it has a syntax error after its imports
+	fault  error // a syntax error after its imports
 }
 
 // Parse parses a file, whose name must be absolute. It fails only if even the imports are unreadable.
@@ -41,11 +41,14 @@ func Parse(name string, text []byte) (*File, error) {
 	f := &File{name: name, text: text, fset: token.NewFileSet()}
 	var err error
 	if f.syntax, err = parser.ParseFile(f.fset, name, text, parser.ParseComments); err != nil {
-		f.broken = true
+		f.fault = err
 		f.syntax, err = parser.ParseFile(f.fset, name, text, parser.ImportsOnly)
 	}
 	return f, err
 }
+
+// Fault returns the file's syntax errors, or nil.
+func (f *File) Fault() error { return f.fault }
 
 // Options say what a file is to get. They are the same with coverage and without.
 type Options struct {
@@ -66,7 +69,7 @@ type Options struct {
 func (f *File) Rewrite(source []byte, o Options) []byte {
 	r := &rewriter{File: f, Options: o}
 	r.canonicalImports()
-	if f.broken { // the compiler will say so
+	if f.fault != nil { // the compiler will say so
 		return r.apply()
 	}
 	r.probes()

@@ -112,13 +112,11 @@ func (h *Host) identify(key targetKey, name string) *target {
 		fn = h.program.SSA.FuncValue(method.Origin())
 	}
 	switch {
-	case fn == nil || fn.Syntax() == nil && sym.source.builtIn:
+	case fn == nil:
 		return &target{closure: kernel.Closure{Compiled: name}}
+	case fn.Blocks == nil && sym.source.builtIn:
+		return &target{closure: kernel.Closure{Compiled: fn.String()}}
 	case fn.TypeParams().Len() == 0:
-		sym.source.pkg.Build()
-		if fn.Blocks == nil && sym.source.builtIn {
-			return &target{closure: kernel.Closure{Compiled: name}}
-		}
 		return &target{closure: kernel.Closure{Func: fn}}
 	}
 	return h.choose(key, sym.source, []candidate{{sym.source, fn, sym.use}}, true)

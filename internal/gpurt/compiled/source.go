@@ -47,11 +47,11 @@ type source struct {
 
 // source returns the package with an import path, which it loads if that is new.
 func (h *Host) source(importPath string) *source {
+	importPath, builtIn := stdlib.Resolve(importPath)
 	if s := h.sources[importPath]; s != nil {
 		return s
 	}
-	s := &source{fileNames: map[registry.Part]string{}, variables: map[string]any{}}
-	_, s.builtIn = stdlib.Resolve(importPath)
+	s := &source{builtIn: builtIn, fileNames: map[registry.Part]string{}, variables: map[string]any{}}
 	files, goVersion := s.read(h.program.Fset, importPath)
 	switch {
 	case s.builtIn:
@@ -170,8 +170,7 @@ func thisBuild() (system build.Context, tested string) {
 // so any error comes of an import that has no source here, and costs only the functions that it touches.
 func (h *Host) check(s *source, pkg *types.Package, files []*ast.File, goVersion string) {
 	info, errs := h.program.Check(pkg, files, goVersion, func(imported string) (*ssa.Package, error) {
-		canonical, _ := stdlib.Resolve(imported)
-		if found := h.source(canonical).pkg; found != nil {
+		if found := h.source(imported).pkg; found != nil {
 			return found, nil
 		}
 		s.missing = append(s.missing, imported)

@@ -1,6 +1,8 @@
 // Package editor lets the go command, and with it gopls and go vet, resolve a script's imports offline:
 //
 //	stdlib (type data, docs) -> declarations without bodies in DIR/.gpurepl, named by DIR/go.mod
+//
+// Where the modules that ours needs can be had, Implement gives those declarations their code.
 package editor
 
 import (
@@ -58,6 +60,9 @@ func Init(dir string) error {
 		if err := mod.AddReplace(module, "", "./"+modulesDir+"/"+module, ""); err != nil {
 			return err
 		}
+	}
+	if err := os.RemoveAll(filepath.Join(dir, modulesDir, stdlib.Module)); err != nil { // Implement may have filled it
+		return err
 	}
 	for name, text := range files {
 		name = filepath.Join(dir, modulesDir, name)
