@@ -24,9 +24,9 @@ Run it again after upgrading gpurepl.`,
 		Example: `  gpurepl init
   gpurepl init experiments`,
 		Args: arguments(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := argumentOr(args, 0, ".")
-			declaredOnly, err := build.Init(dir)
+			declaredOnly, err := build.Init(cmd.Context(), dir)
 			if err != nil {
 				return err
 			}

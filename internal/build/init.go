@@ -1,12 +1,16 @@
 package build
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 
 	"github.com/gpurepl/gpurepl/internal/lab/editor"
 	"github.com/gpurepl/gpurepl/internal/script/load"
@@ -15,7 +19,7 @@ import (
 
 // Init sets up a directory for editors and the go command. If that command cannot get the modules that
 // ours needs, editors get declarations alone, and the first result says why.
-func Init(dir string) (declaredOnly, err error) {
+func Init(ctx context.Context, dir string) (declaredOnly, err error) {
 	if err := editor.Init(dir); err != nil {
 		return nil, err
 	}
@@ -27,9 +31,10 @@ func Init(dir string) (declaredOnly, err error) {
 	if err := errors.Join(editor.Implement(dir, writeOwnModule), os.WriteFile(sumsName, withOwnSums(sums), 0o666)); err != nil {
 		return nil, err
 	}
-	// Listing them adds to go.mod the requirements that it lacks, and upgrades nothing that it need not.
-	if _, declaredOnly = load.RunGo(dir, slices.Concat(listFlags(dir), stdlib.Own())...); declaredOnly == nil {
-		return nil, nil
+	// Listing our packages downloads the modules that they need, and upgrades none that it need not.
+	modules, declaredOnly := load.RunGo(ctx, dir, slices.Concat(listFlags(ctx, dir), stdlib.Own())...)
+	if declaredOnly == nil {
+		return nil, require(filepath.Join(dir, "go.mod"), string(modules))
 	}
 	if noSums == nil {
 		err = os.WriteFile(sumsName, sums, 0o666)
@@ -39,12 +44,38 @@ func Init(dir string) (declaredOnly, err error) {
 	return declaredOnly, errors.Join(err, editor.Init(dir))
 }
 
-func listFlags(dir string) []string {
-	flags := []string{"list", "-deps"}
-	if work, _ := load.RunGo(dir, "env", "GOWORK"); slices.Contains([]string{"", "off"}, strings.TrimSpace(string(work))) {
+func listFlags(ctx context.Context, dir string) []string {
+	flags := []string{"list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\n{{end}}{{end}}"}
+	if work, _ := load.RunGo(ctx, dir, "env", "GOWORK"); slices.Contains([]string{"", "off"}, strings.TrimSpace(string(work))) {
 		flags = append(flags, "-mod=mod") // a workspace refuses that, and does without
 	}
 	return flags
+}
+
+// require adds to a go.mod those that it lacks of some lines with a module's path and version.
+// The go command would ask for them at the first import.
+func require(name, modules string) error {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	mod, err := modfile.Parse(name, text, nil)
+	if err != nil {
+		return err
+	}
+	wanted := slices.Clone(mod.Require)
+	for line := range strings.Lines(modules) {
+		path, version, ok := strings.Cut(strings.TrimSpace(line), " ")
+		if ok && !slices.ContainsFunc(wanted, func(r *modfile.Require) bool { return r.Mod.Path == path }) {
+			wanted = append(wanted, &modfile.Require{Mod: module.Version{Path: path, Version: version}, Indirect: true})
+		}
+	}
+	if len(wanted) == len(mod.Require) {
+		return nil
+	}
+	mod.SetRequireSeparateIndirect(wanted)
+	mod.Cleanup()
+	return os.WriteFile(name, modfile.Format(mod.Syntax), 0o666)
 }
 
 // withOwnSums adds the checksums of the modules that ours needs, so that none has to be looked up.

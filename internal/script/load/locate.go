@@ -3,6 +3,7 @@ package load
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -128,7 +129,7 @@ func (l *locator) known(importPath string) (best Module, ok bool) {
 
 // askGo adds the module of a package to those found. The error is for when that has not helped.
 func (l *locator) askGo(importPath string) error {
-	out, err := RunGo(l.main.Dir, "list", "-e", "-find", "-json=Dir,Module,Error", "--", importPath)
+	out, err := RunGo(context.Background(), l.main.Dir, "list", "-e", "-find", "-json=Dir,Module,Error", "--", importPath)
 	if err != nil {
 		return err
 	}
@@ -153,8 +154,8 @@ func (l *locator) askGo(importPath string) error {
 }
 
 // RunGo runs the go command in a directory, and returns its output, or what it has said as one line.
-func RunGo(dir string, args ...string) ([]byte, error) {
-	cmd := exec.Command("go", args...)
+func RunGo(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {

@@ -47,6 +47,7 @@ func All() []Command {
 		{Name: "devices", Summary: "list the devices"},
 		{Name: "device", Usage: "[NAME]", Summary: "show the current device, or change to sim or cuda:N", Words: []string{"cuda", "sim"}},
 		{Name: "mem", Summary: "the memory in use, on the device and on the host"},
+		{Name: "get", Usage: "MODULE[@VERSION]", Summary: "add a module to import from, as go get does"},
 		{Name: "load", Usage: "FILE", Summary: "run a file as one entry", Argument: TakesFile},
 		{Name: "edit", Usage: "[NAME|FILE.go]", Summary: "change the last entry, a declaration or a file in $EDITOR", Argument: TakesGo},
 		{Name: "save", Usage: "[-f] FILE", Summary: "write the session as a script; -f overwrites", Argument: TakesFile},

@@ -18,6 +18,7 @@ var commands = map[string]func(ctx context.Context, in *interpreter, argument st
 	"devices": listDevices,
 	"device":  chooseDevice,
 	"mem":     showMemory,
+	"get":     getModules,
 	"load":    loadFile,
 	"save":    saveScript,
 	"lab":     runLab,

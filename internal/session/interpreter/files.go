@@ -22,7 +22,7 @@ func loadFile(ctx context.Context, in *interpreter, argument string) error {
 	return err
 }
 
-func saveScript(_ context.Context, in *interpreter, argument string) error {
+func saveScript(ctx context.Context, in *interpreter, argument string) error {
 	argument, force := cutFlag(argument, "-f")
 	if argument == "" {
 		return command.Named("save").Misused()
@@ -43,6 +43,9 @@ func saveScript(_ context.Context, in *interpreter, argument string) error {
 		in.print("saved %s", name)
 		for _, warning := range warnings {
 			in.Warn("warning: the script differs from the session: " + warning)
+		}
+		if err := in.keepRequirements(ctx, name, script); err != nil {
+			in.Warn("warning: the script lacks its modules: " + err.Error())
 		}
 	}
 	return err

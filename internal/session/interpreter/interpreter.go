@@ -74,6 +74,7 @@ func Serve() {
 	if in.Session != nil {
 		in.GPU.Platform().Close() // waits for the worker to end
 	}
+	_ = os.RemoveAll(ownModule()) // it is in a cache
 	os.Exit(0)
 }
 
@@ -195,6 +196,7 @@ func (in *interpreter) start(s *protocol.Setup) (device string, lost []string, e
 	if in.Session, err = session.New(config); err != nil {
 		return "", nil, err
 	}
+	in.useOwnModule()
 	if s.Open {
 		if err := in.GPU.Open(); err != nil {
 			return "", nil, err
