@@ -18,7 +18,8 @@ import (
 // A browser keeps all that a cell has shown, so that is limited. Past the limits the cell has one
 // more output, which is replaced as it runs: a count of what is left out, and the last lines.
 const (
-	maxText     = 1 << 20  // bytes of the streams
+	maxText     = 1 << 20 // bytes of the streams
+	maxLines    = 20_000
 	maxPictures = 64 << 20 // bytes of the displays
 	maxPieces   = 1000     // displays, and changes from one stream to the other
 	tailBytes   = 4 << 10
@@ -40,14 +41,14 @@ type output struct {
 }
 
 type cellOutput struct {
-	parent         *wire.Message
-	count          int
-	silent, ended  bool
-	name           string // of the stream that pending is for
-	pending        []byte
-	text, pictures int
-	pieces         int
-	overflow       *overflow
+	parent                *wire.Message
+	count                 int
+	silent, ended         bool
+	name                  string // of the stream that pending is for
+	pending               []byte
+	text, lines, pictures int
+	pieces                int
+	overflow              *overflow
 }
 
 type overflow struct {
@@ -118,12 +119,8 @@ func (o *output) add(name string, p []byte) {
 		o.name = name
 		o.pieces++
 	}
-	room := maxText - o.text
-	if o.pieces > maxPieces || o.overflow != nil {
-		room = 0
-	}
-	fits := min(len(p), room)
-	o.pending, o.text = append(o.pending, p[:fits]...), o.text+fits
+	fits := o.admit(p)
+	o.pending = append(o.pending, p[:fits]...)
 	if rest := p[fits:]; len(rest) > 0 {
 		v := o.overflowed()
 		v.bytes += int64(len(rest))
@@ -132,6 +129,23 @@ func (o *output) add(name string, p []byte) {
 		}
 	}
 	o.flushSoon()
+}
+
+// admit returns how much of p is within the limits, and counts that.
+func (o *output) admit(p []byte) (fits int) {
+	if o.pieces > maxPieces || o.overflow != nil {
+		return 0
+	}
+	for line := range bytes.Lines(p[:min(len(p), maxText-o.text)]) {
+		if o.lines == maxLines {
+			break
+		}
+		if fits += len(line); line[len(line)-1] == '\n' {
+			o.lines++
+		}
+	}
+	o.text += fits
+	return fits
 }
 
 func (o *output) overflowed() *overflow {

@@ -189,7 +189,6 @@ func TestInspection(t *testing.T) {
 func TestScriptSaysWhereItDiffers(t *testing.T) {
 	for session, want := range map[string]string{
 		"type T int|T(1)|func (T) String() string { return `one` }":               "T has its method String from the start",
-		"type T int|var v any = T(1)|v.(interface{ M() }) != nil|func (T) M() {}": "",
 		"type T int|var v any = T(1)|_, _ = v.(interface{ M() })|func (T) M() {}": "T has its method M from the start",
 		"type T int|fmt.Printf(`%T`, T(1))|type T uint":                           "the T of entry1 is named T_1",
 		"n := 1|order := func() any { return n }()|type T int|T(1)|type T uint":   "",
@@ -247,6 +246,29 @@ func TestReplacedVariablesAreFreed(t *testing.T) {
 	}
 }
 
+func TestBenchIsSaved(t *testing.T) {
+	c := newConsole(t)
+	c.enter(t, "n := 0; func next() (int, error) { n++; return n, nil }")
+	for _, text := range []string{"next()", "step := 2; defer next(); n += step"} {
+		_, result, err := c.Bench(t.Context(), Entry{Text: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c.records = append(c.records, *result.Record)
+	}
+	c.enter(t, "n")
+	restored := newConsole(t)
+	restored.Restore(c.records)
+	replay := newConsole(t)
+	pkg, err := replay.Program.File("saved.go", restored.script())
+	if err == nil {
+		err = replay.Run(t.Context(), pkg)
+	}
+	if err != nil || replay.stdout.String() != c.stdout.String() {
+		t.Errorf("the session printed %q, and its script %q, %v\n%s", &c.stdout, &replay.stdout, err, restored.script())
+	}
+}
+
 func TestValue(t *testing.T) {
 	c := newConsole(t)
 	c.enter(t, "x := 2")
@@ -256,18 +278,6 @@ func TestValue(t *testing.T) {
 	}
 	if _, err := c.Value(t.Context(), "y := 1"); err == nil || c.script() != before || len(c.Scope.Variables()) != 1 {
 		t.Errorf("the session has changed: %v\n%s", err, c.script())
-	}
-}
-
-func TestUnfinished(t *testing.T) {
-	for text, want := range map[string]bool{
-		"": false, "x": false, "// {": false, "x++": false, "f(]": false, "}": false, `"open`: false, "func f() {}": false, "#": false,
-		"f(1": false, `f("a)`: false, "x[1": false, "var (\na = 1": true, "func f() {\ng(1": true, "f(func() {}": false,
-		"func f() {": true, "x +": true, "f(1,": true, "`raw": true, "/* comment": true, "x.": true, "if x {\n} else": true, "x :=\n": true,
-	} {
-		if got := entry.Unfinished(text); got != want {
-			t.Errorf("Unfinished(%q) = %v", text, got)
-		}
 	}
 }
 

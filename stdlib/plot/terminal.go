@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/gpurepl/gpurepl/internal/system/ansi"
 )
 
 // A screen is what String may draw on.
@@ -25,7 +27,7 @@ func currentScreen() screen {
 	}
 	s := screen{min(max(columns, 40), 160), min(max(rows, 12), 60), 256}
 	switch depth := os.Getenv("COLORTERM"); {
-	case os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb":
+	case os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !ansi.Enable():
 		s.colours = 0
 	case depth == "truecolor" || depth == "24bit":
 		s.colours = trueColour

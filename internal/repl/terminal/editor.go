@@ -39,7 +39,7 @@ type Editor struct {
 
 // NewEditor returns an editor on standard input, which knows these earlier entries.
 func NewEditor(screen *Screen, language Language, earlier []string) (*Editor, error) {
-	return newEditor(screen, language, earlier, &readline.Config{Stdin: readline.Stdin})
+	return newEditor(screen, language, earlier, systemKeyboard())
 }
 
 func newEditor(screen *Screen, language Language, earlier []string, config *readline.Config) (*Editor, error) {

@@ -60,6 +60,7 @@ func TestKeys(t *testing.T) {
 		"paste of whole lines":   {pasteStart + "a\rb\r" + pasteEnd + "c\r", "a\nb|c"},
 		"paste with controls":    {pasteStart + "a\x03\x04" + pasteEnd + "\r", "a\x03\x04"},
 		"history":                {upKey + upKey + upKey + downKey + "\r", "f {\n\tx\n}"},
+		"history by its start":   {"f" + upKey + upKey + "\r" + "old" + upKey + upKey + "\r", "f {\n\tx\n}|old one"},
 		"the draft is kept":      {"new" + upKey + downKey + "\r", "new"},
 		"editing an inner line":  {upKey + upKey + leftKey + upKey + "\x05y\r", "f {\n\txy\n}"},
 		"search":                 {"\x12old\x12\r", "old one"},

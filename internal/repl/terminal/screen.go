@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/chzyer/readline"
 	"golang.org/x/term"
 )
 
@@ -70,7 +69,7 @@ type area struct {
 
 // NewScreen returns the screen of standard output.
 func NewScreen() *Screen {
-	return &Screen{out: readline.Stdout, colour: os.Getenv("NO_COLOR") == "", size: func() (columns, rows int) {
+	return &Screen{out: systemOutput(), colour: os.Getenv("NO_COLOR") == "", size: func() (columns, rows int) {
 		columns, rows, err := term.GetSize(int(os.Stdout.Fd()))
 		if err != nil || columns == 0 || rows == 0 {
 			return 80, 24

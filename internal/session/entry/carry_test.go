@@ -26,3 +26,15 @@ func TestCarryKeepsWhatIsOpen(t *testing.T) {
 		}
 	}
 }
+
+func TestUnfinished(t *testing.T) {
+	for text, want := range map[string]bool{
+		"": false, "x": false, "// {": false, "x++": false, "f(]": false, "}": false, `"open`: false, "func f() {}": false, "#": false,
+		"f(1": false, `f("a)`: false, "x[1": false, "var (\na = 1": true, "func f() {\ng(1": true, "f(func() {}": false,
+		"func f() {": true, "x +": true, "f(1,": true, "`raw": true, "/* comment": true, "x.": true, "if x {\n} else": true, "x :=\n": true,
+	} {
+		if got := Unfinished(text); got != want {
+			t.Errorf("Unfinished(%q) = %v", text, got)
+		}
+	}
+}

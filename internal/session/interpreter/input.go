@@ -28,8 +28,7 @@ type keyboard struct{ *os.File }
 func (k keyboard) file() *os.File { return k.File }
 
 func (k keyboard) during() (end func()) {
-	_ = k.SetReadDeadline(time.Time{}) // not every system has deadlines
-	return func() { _ = k.SetReadDeadline(time.Now()) }
+	return allowReads(k.File)
 }
 
 // An askedInput is a pipe that a notebook fills, a line each time that a read waits.

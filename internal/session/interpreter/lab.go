@@ -58,7 +58,7 @@ func (in *interpreter) showLabPicture(ctx context.Context, args []string) error 
 type framed []byte
 
 func (page framed) HTML() string {
-	const style = "width: 100%; height: 40em; border: 1px solid #8884; resize: vertical"
+	const style = "box-sizing: border-box; width: 100%; height: 40em; border: 1px solid #8884; resize: vertical"
 	return fmt.Sprintf(`<iframe sandbox="allow-scripts" style="%s" srcdoc="%s"></iframe>`,
 		style, html.EscapeString(string(page)))
 }

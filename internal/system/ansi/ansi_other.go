@@ -1,0 +1,5 @@
+//go:build !windows
+
+package ansi
+
+func enable() bool { return true }
