@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/module"
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -101,10 +104,10 @@ func (s *Scope) Doc(name string) (string, error) {
 	}
 	if first, member, _ := strings.Cut(name, "."); s.bindings[first] == nil {
 		path := s.packageNamed(first)
-		if path == "" {
+		if path == "" && strings.Contains(first, "/") && module.CheckImportPath(first) == nil {
 			path = first
 		}
-		if pkg, err := s.importer(path); err == nil {
+		if pkg, err := s.importKnown(path); err == nil {
 			if page := stdlib.Docs(pkg.Pkg.Path())[member]; page != "" {
 				return page, nil
 			} else if member == "" {
@@ -131,6 +134,14 @@ func (s *Scope) Doc(name string) (string, error) {
 		}
 	}
 	return types.ObjectString(obj, packageName) + "\n", nil
+}
+
+// importKnown does not look for a package that has no path, which could mean running the go command.
+func (s *Scope) importKnown(path string) (*ssa.Package, error) {
+	if path == "" {
+		return nil, errors.New("no such package")
+	}
+	return s.importer(path)
 }
 
 // keyword is what the text of a piece lacks to be a declaration.

@@ -159,7 +159,7 @@ func TestCompletesLocalNames(t *testing.T) {
 		"func f() {\n\tvar total int\n\tif total > 0 {\n\t\treturn tot":                  "total",
 		"func f() (total int) {\n\tfor i := 0; i < tot":                                  "total",
 		"func f(ps []P) {\n\tfor _, planet := range ps {\n\t\tplanet.Ma":                 "Mass",
-		"func (planet P) f() {\n\tswitch {\n\tcase plane":                                 "planet",
+		"func (planet P) f() {\n\tswitch {\n\tcase plane":                                "planet",
 		"func f[Total any](v any) {\n\tswitch total := v.(type) {\n\tcase int:\n\t\ttot": "total",
 		"gpu.For(4, func(index int) {\n\ttotal := inde":                                  "index",
 		"gpu.For(4, func(i int) {\n\ttotal := i\n\tfmt.Println(1, tot":                   "total",
