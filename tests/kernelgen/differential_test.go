@@ -50,13 +50,18 @@ func launch%s(threads int, %s) {
 }
 `
 
-func TestRandomKernels(t *testing.T) {
-	total := *count
-	if total == 0 {
-		if total = 40; os.Getenv("GPUREPL_FULL") == "1" {
-			total = 2000
-		}
+func kernelCount() int {
+	switch {
+	case *count > 0:
+		return *count
+	case os.Getenv("GPUREPL_FULL") == "1":
+		return 2000
 	}
+	return 40
+}
+
+func TestRandomKernels(t *testing.T) {
+	total := kernelCount()
 	for start := 0; start < total; start += batchSize {
 		testBatch(t, *firstSeed+uint64(start), min(batchSize, total-start))
 	}

@@ -4,10 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -118,12 +120,18 @@ func reference(t *testing.T, kernels string, names []string) (answers [][]answer
 		"main.go": fmt.Sprintf(hostMain, outWords, ownWords, data.a, data.b, &items, data.d,
 			signature, strings.Join(names, ","), &trialList),
 	}
+	check(t, json.Unmarshal(goRun(t, files), &answers))
+	return answers
+}
+
+// goRun returns the output of a program, from the go command or from an earlier run.
+func goRun(t *testing.T, files map[string]string) []byte {
 	dir := t.TempDir()
 	kept := os.Getenv("GPUREPL_KERNELGEN_ANSWERS")
 	if kept == "" {
 		kept = dir
 	}
-	kept = filepath.Join(kept, fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(files["kernels.go"]+files["main.go"]))))
+	kept = filepath.Join(kept, fmt.Sprintf("%.8x.out", sha256.Sum256([]byte(files["kernels.go"]+files["main.go"]))))
 	out, err := os.ReadFile(kept)
 	if err != nil {
 		if _, err := exec.LookPath("go"); err != nil {
@@ -133,14 +141,14 @@ func reference(t *testing.T, kernels string, names []string) (answers [][]answer
 			check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 		}
 		// Without optimization the reference builds sooner and is less likely to be wrong itself.
-		cmd := exec.Command("go", "run", "-gcflags=-N -l", "kernels.go", "main.go")
+		cmd := exec.Command("go", "run", "-gcflags=-N -l -dwarf=false")
+		cmd.Args = slices.AppendSeq(cmd.Args, maps.Keys(files))
 		cmd.Dir, cmd.Stderr = dir, os.Stderr
 		out, err = cmd.Output()
 		check(t, err)
 		check(t, os.WriteFile(kept, out, 0o666))
 	}
-	check(t, json.Unmarshal(out, &answers))
-	return answers
+	return out
 }
 
 func check(t *testing.T, err error) {
