@@ -152,6 +152,13 @@ func TestInstructions(t *testing.T) {
 		{"a loop unrolled on request", `func k(x []bool) { for i := range x { gpu.Unroll(6); x[i] = true } }`, `(?s)(st.global.*){7}`, `(?s)(st.global.*){8}`},
 		{"one load of one address", `func k(x []int32) { x[0] = x[5] + x[5]*x[5] }`, ``, `(?s)ld.global.*ld.global`},
 		{"only the math that is called", `func k(x []float32) { x[0] = libdevice.Expf(x[1]) }`, `ex2.approx`, `lg2|\.func`},
+		{"a type that is known costs nothing", `func k(x []int) { x[0] = size(x[1]) + size(float32(1)) }
+			func size[T any](v T) int { switch v := any(v).(type) { case int: return v; case float32: return 4 }; panic(v) }`,
+			`add.s64 %rd\d+, %rd\d+, 4;`, `local|bra|selp`},
+		{"a value in an interface stays in registers", `func k(x []int32) { var v any = [2]int32{}
+			for _, n := range x[1:] { if v = n; n > 0 { v = [2]int32{n, x[0]} } }
+			if pair, ok := v.([2]int32); ok { x[0] = pair[0] * pair[1] } }`, `mul.lo`, `local`},
+		{"rows are in global memory", `func k(x []int32, rows [][]int32) { x[0] = rows[x[1]][2] }`, `ld.global.u32`, `ld\.u\d|cvta`},
 		{"line information", `func k(x []int32) { x[0] = 1 }`, `(?s)\.file 1 "k.go".*\.loc 1 1 `, ``},
 	} {
 		unit := analyze(t, frontend.Request{Func: kernelOf(c.source)})
@@ -197,6 +204,47 @@ func TestVariantsFollowFactsNotValues(t *testing.T) {
 	}
 	if len(variants) < 2 || len(variants) > 10 {
 		t.Errorf("%d variants", len(variants))
+	}
+}
+
+// TestDeadCycleWithTwoEntries has a counter whose phi loses its first value.
+func TestDeadCycleWithTwoEntries(t *testing.T) {
+	unit := analyze(t, frontend.Request{Func: kernelOf(`func k(x []int) {
+		var never [1]bool
+		if i := 0; never[0] {
+			if x[0] > 0 { goto count }
+		store:
+			x[i] = 1
+		count:
+			if i++; i < 3 { goto store }
+		} }`)})
+	if text := must(unit.General(hopper)).PTX; strings.Contains(text, "st.global") {
+		t.Errorf("the dead loop is left:\n%s", text)
+	}
+}
+
+// TestDoublingClosures has closures whose calls would inline to 2^24 copies.
+func TestDoublingClosures(t *testing.T) {
+	src := "func k(a []int) { f0 := func(x int) int { return x + a[2] }\n"
+	for i := 1; i <= 24; i++ {
+		src += fmt.Sprintf("f%d := func(x int) int { if x == 0 { return 1 }; return f%d(x-1) + f%[2]d(x-2) }\n", i, i-1)
+	}
+	unit := must(compiler.Analyze(frontend.Request{Func: kernelOf(src + "a[0] = f24(a[1]) }")}, ptxgen.Backend{}))
+	if text := must(unit.General(hopper)).PTX; !strings.Contains(text, "call") || len(text) > 4<<20 {
+		t.Errorf("%d bytes of PTX", len(text))
+	}
+}
+
+// TestDoublingStructs compares, copies and clears structs with 2^16 fields in all.
+func TestDoublingStructs(t *testing.T) {
+	src := "type A0 struct{ x int8 }; type B0 struct{ y bool }\n"
+	for i := 1; i <= 16; i++ {
+		src += fmt.Sprintf("type A%d struct{ a A%d; b B%[2]d }; type B%[1]d struct{ b B%[2]d; a A%[2]d }\n", i, i-1)
+	}
+	src += "func k(x []A16) { if x[0] == x[1] { x[2], x[3] = x[4], A16{} } }"
+	unit := must(compiler.Analyze(frontend.Request{Func: kernelOf(src)}, ptxgen.Backend{}))
+	if text := must(unit.General(hopper)).PTX; len(text) > 1<<20 {
+		t.Errorf("%d bytes of PTX", len(text))
 	}
 }
 

@@ -19,7 +19,7 @@ func generateDataKernel(seed uint64, name string) (source string, threads int) {
 	g.budget, g.crowded = 3+g.IntN(8), g.IntN(4) == 0
 	g.scope = []variable{{"t", "int", true}, {"n", "int", true}, {"p", "*node", false}, {"q", "*node", false}}
 	g.line("func %s(out []int, p, q *node, h holder, hp *holder, nodes []node, s shape, n int) {", name)
-	g.line("t := thread(); var own node; var kept [3]shape; _, _ = own, kept")
+	g.line("t := thread(); var own node; var kept [3]shape; _, _, _ = t, own, kept")
 	for g.budget > 0 {
 		g.statement()
 	}

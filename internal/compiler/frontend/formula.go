@@ -33,13 +33,54 @@ const (
 
 type formulaMaker struct {
 	emitter
-	nest  *ir.Nest
-	terms map[*ir.Value]*term // nil for what a launch cannot compute
+	pointers *pointsTo
+	loopOf   map[*ir.Block]*ir.Loop
+	passed   map[*ir.Value][]*ir.Value // the arguments for each parameter
+	stores   map[*ir.Var][]*ir.Value
+
+	terms map[*ir.Value]*term
 	loops map[*ir.Loop]*termLoop
 }
 
-func (p *program) newFormulaMaker(f *ir.Func) *formulaMaker {
-	return &formulaMaker{emitter: p.emitter(f.At(nil)), nest: f.Loops(), loops: map[*ir.Loop]*termLoop{}}
+func (p *program) newFormulaMaker(pointers *pointsTo) *formulaMaker {
+	m := &formulaMaker{
+		emitter: p.emitter(p.funcs[0].At(nil)), pointers: pointers,
+		loopOf: map[*ir.Block]*ir.Loop{}, passed: map[*ir.Value][]*ir.Value{}, stores: map[*ir.Var][]*ir.Value{},
+	}
+	for _, f := range p.funcs {
+		nest := f.Loops()
+		for v := range f.All() {
+			switch m.loopOf[v.Block] = nest.Of(v.Block); v.Op {
+			case ir.Call:
+				for i, arg := range v.Args {
+					param := v.Aux.(*ir.Func).Param(i)
+					m.passed[param] = append(m.passed[param], arg)
+				}
+			case ir.Store:
+				for _, t := range pointers.targets(v.Args[0]) {
+					m.stores[t.variable] = append(m.stores[t.variable], v)
+				}
+			}
+		}
+	}
+	return m
+}
+
+// stored returns what a load from a thread's variable may find, going by the offset alone.
+// That serves the variables that are in memory only because a closure has captured them.
+func (m *formulaMaker) stored(load *ir.Value) (values []*ir.Value) {
+	_, offset := load.Args[0].Base()
+	for _, t := range m.pointers.targets(load.Args[0]) {
+		if !t.in(ir.Local) {
+			return nil
+		}
+		for _, store := range m.stores[t.variable] {
+			if _, at := store.Args[0].Base(); at == offset && store.Stored() == load.Type {
+				values = append(values, store.Args[1])
+			}
+		}
+	}
+	return values
 }
 
 // bound returns a term whose greatest value v does not pass, or nil.
@@ -64,11 +105,18 @@ func (m *formulaMaker) term(v *ir.Value) (t *term, ok bool) {
 	t = &term{op: ir.Value{Op: v.Op, Type: v.Type, Int: v.Int}}
 	m.terms[v] = t
 	args := v.Args
-	switch loop := m.nest.Of(v.Block); {
+	switch loop := m.loopOf[v.Block]; {
 	case v.Type == ir.Ptr:
 		return nil, false
-	case v.Op == ir.Input, v.Op == ir.Load:
+	case v.Op == ir.Input, v.Op == ir.Load && v.Args[0].Root().Op == ir.Outer:
 		return t, m.fromInput(t, v)
+	case v.Op == ir.Load, v.Op == ir.Param:
+		if t.op.Op, args = ir.Phi, m.passed[v]; v.Op == ir.Load {
+			args = m.stored(v)
+		}
+		if len(args) == 0 {
+			return nil, false
+		}
 	case v.Op == ir.Phi && loop != nil && loop.Header == v.Block:
 		if len(args) != 2 || !m.inLoop(t, loop) {
 			return nil, false
@@ -148,7 +196,7 @@ func (e evaluation) values(t *term) []int64 {
 		return values
 	}
 	if _, ok := e.known[t]; !ok {
-		e.known[t] = nil // a cycle with several entries ends here
+		e.known[t] = nil // a cycle that is no simple loop ends here
 		e.known[t] = thinned(e.compute(t))
 	}
 	return e.known[t]

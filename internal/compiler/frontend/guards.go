@@ -89,9 +89,9 @@ func (e emitter) outerInterface(o *object, box bool) *ir.Value {
 	case box && (t == nil || e.layouts.of(t).size == 0):
 		return e.Const(ir.Ptr, 0)
 	case t == nil:
-		return e.Int64(0)
+		return e.Const(ir.I32, 0)
 	case !box:
-		return e.Int64(e.tag(t))
+		return e.Const(ir.I32, e.tag(t))
 	case o.target == nil:
 		name := fmt.Sprintf("%s.(%s)", o, typeName(t))
 		o.target = e.newObject(&kernel.Place{Kind: kernel.Boxed, Parent: o.place, Type: t, Name: name}, false)

@@ -58,7 +58,7 @@ func (p *program) asBox(box target, t types.Type) (_ target, holds bool) {
 func (e emitter) makeInterface(t types.Type, v value) value {
 	t = types.Default(t)
 	x := e.zero(anyType)
-	x[tagPart] = e.Int64(e.tag(t))
+	x[tagPart] = e.Const(ir.I32, e.tag(t))
 	switch l := e.layouts.of(t); {
 	case l.size == 0:
 	case e.inSlots(t):

@@ -119,7 +119,7 @@ func (ls layouts) simple(t types.Type) *layout {
 	case *types.Slice:
 		l.scalars = []scalar{{typ: ir.Ptr}, {offset: 8, typ: ir.I64}, {offset: 16, typ: ir.I64}}
 	case *types.Interface:
-		l.scalars, t = []scalar{tagPart: {typ: ir.I64}, boxPart: {offset: 8, typ: ir.Ptr}}, anyType
+		l.scalars, t = []scalar{tagPart: {typ: ir.I32}, boxPart: {offset: 8, typ: ir.Ptr}}, anyType
 	default:
 		l.scalars = []scalar{{typ: ir.I64}}
 	}

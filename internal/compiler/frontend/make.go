@@ -89,16 +89,16 @@ func (r Rooms) Outgrown(params []byte) (rooms map[kernel.FaultSite]int64) {
 }
 
 // findRooms refuses the sizes that a launch cannot compute.
-func (p *program) findRooms() (r Rooms) {
+func (p *program) findRooms(pointers *pointsTo) (r Rooms) {
+	var formulas *formulaMaker
 	for _, f := range p.funcs {
-		var formulas *formulaMaker
 		for v := range f.All() {
 			m, ok := v.Aux.(*sizedMake)
 			if !ok {
 				continue
 			}
 			if formulas == nil {
-				formulas = p.newFormulaMaker(f)
+				formulas = p.newFormulaMaker(pointers)
 			}
 			size := formulas.bound(v.Args[1])
 			if size == nil {

@@ -103,7 +103,7 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	pointers := p.analyzePointers()
 	p.markWrites(pointers)
 	p.checkLifetimes(pointers)
-	rooms := p.findRooms()
+	rooms := p.findRooms(pointers)
 	p.confineRefused(pointers)
 	for _, f := range p.funcs {
 		p.passValues(f)

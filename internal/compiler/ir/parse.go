@@ -187,7 +187,7 @@ func (p *parser) variable() {
 	v.Size = p.numberOf(nil, p.next())
 	p.expect("align")
 	v.Align = p.numberOf(nil, p.next())
-	v.Dynamic, v.Pinned = p.accept("dynamic"), p.accept("pinned")
+	v.Dynamic = p.accept("dynamic")
 	if p.accept("data") {
 		var err error
 		if v.Data, err = hex.DecodeString(p.next()); err != nil {

@@ -89,7 +89,6 @@ func (p *printer) declareVar(v *Var) {
 	p.vars[v] = p.uniqueName(v.Name)
 	fmt.Fprintf(p, "\nvar %s %s size %d align %d", p.vars[v], spaceNames.of(int64(v.Space)), v.Size, v.Align)
 	p.option(v.Dynamic, "dynamic")
-	p.option(v.Pinned, "pinned")
 	p.option(len(v.Data) > 0, fmt.Sprintf("data %x", v.Data))
 }
 

@@ -14,7 +14,7 @@ param x ptr global
 param n i64 length
 param b i32 s8
 result _ f32
-var table global size 2 align 1 pinned data 01ff
+var table global size 2 align 1 data 01ff
 var rest shared size 0 align 16 dynamic
 b0:
 	v0 = loadvector.i32[u8]{x2} &table !readonly

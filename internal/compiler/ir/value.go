@@ -83,7 +83,6 @@ type Var struct {
 	Align   int64
 	Data    []byte // of a table
 	Dynamic bool   // shared memory whose size the launch gives
-	Pinned  bool   // other functions name it, so it must stay in memory
 }
 
 func (v *Var) String() string { return v.Name }

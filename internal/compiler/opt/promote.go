@@ -116,7 +116,7 @@ func promotable(f *ir.Func) map[*ir.Value]bool {
 			}
 			base, offset := a.Base()
 			local := base.Var()
-			if local == nil || local.Space != ir.Local || local.Pinned {
+			if local == nil || local.Space != ir.Local {
 				continue
 			}
 			accessed := i == 0 && (v.Op == ir.Load || v.Op == ir.Store) && 0 <= offset && offset < local.Size

@@ -49,12 +49,13 @@ type numbering struct {
 	// One entry a key is enough: a walk in dominator order never returns to a subtree.
 	values  map[valueKey]*ir.Value
 	settled map[*ir.Value]verdict
+	visited []bool // by block
 }
 
 func numberValues(f *ir.Func) {
 	n := &numbering{
 		Builder: f.At(nil), dom: f.Dominators(),
-		values: map[valueKey]*ir.Value{}, settled: map[*ir.Value]verdict{},
+		values: map[valueKey]*ir.Value{}, settled: map[*ir.Value]verdict{}, visited: make([]bool, f.NumBlocks()),
 	}
 	n.Intern = n.intern
 	for _, b := range n.dom.Order {
@@ -83,9 +84,13 @@ func (n *numbering) visit(b *ir.Block) {
 		n.endBlock()
 		return
 	}
-	for _, phi := range b.Phis {
-		removeIfTrivial(phi)
+	// In a cycle with several entries, b may have lost its last way in. A phi would then stand for itself plus one.
+	if slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return n.visited[p.ID] }) {
+		for _, phi := range b.Phis {
+			removeIfTrivial(phi)
+		}
 	}
+	n.visited[b.ID] = true
 	if len(b.Preds) == 1 && b.Preds[0].Last().Op == ir.Branch {
 		n.settled[b.Preds[0].Last().Args[0]] = verdict{from: b, truth: b.Preds[0].Succs[0] == b}
 	}

@@ -2,6 +2,7 @@ package hostcopy
 
 import (
 	"fmt"
+	"go/types"
 	"slices"
 	"unsafe"
 
@@ -23,6 +24,8 @@ type walk struct {
 
 	scanned map[milestone]uintptr // the end of the longest scan that has come by
 	made    map[standInKey]piece
+
+	sightings map[types.Type]int // of the unknown types
 }
 
 type wordSet [pageSize / wordSize / 64]uint64
@@ -41,6 +44,7 @@ func (s *Set) walking() *walk {
 	if s.walk == nil {
 		s.walk = &walk{
 			followed: map[uintptr]*wordSet{}, scanned: map[milestone]uintptr{}, made: map[standInKey]piece{},
+			sightings: map[types.Type]int{},
 		}
 	}
 	return s.walk
@@ -70,6 +74,8 @@ func (s *Set) Complete() error {
 			}
 		}
 	}
+	// A switch tests for the types in this order.
+	slices.SortStableFunc(s.Unknown.Types, func(a, b types.Type) int { return s.walk.sightings[b] - s.walk.sightings[a] })
 	return nil
 }
 
@@ -140,7 +146,7 @@ func (s *Set) boxed(link *kernel.Link, word unsafe.Pointer) piece {
 	if known {
 		return piece{start: value, size: int(box.Size), memory: box.Memory, tag: box.Tag}
 	}
-	if !slices.Contains(s.Unknown.Types, t) {
+	if s.walk.sightings[t]++; s.walk.sightings[t] == 1 {
 		s.Unknown.Types = append(s.Unknown.Types, t)
 	}
 	return piece{}
