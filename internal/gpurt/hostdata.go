@@ -52,11 +52,11 @@ func (j *job) Array(p unsafe.Pointer, elems *kernel.Memory, name string) (addres
 	if a == nil {
 		return 0, 0, nil
 	}
-	if err := cmp.Or(j.unit.program.checkElements(a, elems.Type), a.gone()); err != nil {
-		return 0, 0, err
+	if err = a.gone(); err == nil && j.unit.program.source != nil { // else the type checker has seen to the elements
+		err = j.unit.program.checkElements(a, elems.Type)
 	}
 	j.arrays = append(j.arrays, namedArray{a, name, elems.Written})
-	return uint64(a.ptr), a.n, nil
+	return uint64(a.ptr), a.n, err
 }
 
 func (p *program) checkElements(a *Array, elem types.Type) error {

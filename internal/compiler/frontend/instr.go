@@ -137,8 +137,17 @@ func (f *frame) alloc(v *ssa.Alloc) value {
 		name = "the " + typeName(t)
 	}
 	p := f.variable(name, l)
-	f.storeZero(p, t)
+	// The arguments of a variadic call all get values, and a loop that cleared them would keep them in memory.
+	if !isArgumentList(v) {
+		f.storeZero(p, t)
+	}
 	return value{p}
+}
+
+// isArgumentList reports whether go/ssa has made v for the last arguments of a variadic call.
+func isArgumentList(v *ssa.Alloc) bool {
+	array, ok := elemOf(v.Type()).(*types.Array)
+	return ok && v.Comment == "varargs" && int64(len(*v.Referrers())) == array.Len()+1
 }
 
 // previousIteration returns the first instance of a loop variable, if v is the instance that

@@ -112,9 +112,7 @@ func (ls layouts) simple(t types.Type) *layout {
 	switch u := t.(type) {
 	case *types.Basic:
 		l.scalars, l.plain = basicScalars(u, l.size), u.Info()&(types.IsBoolean|types.IsNumeric) != 0
-	case *types.Pointer:
-		l.scalars, t = []scalar{{typ: ir.Ptr}}, types.NewPointer(essence(u.Elem()))
-	case *types.Signature:
+	case *types.Pointer, *types.Signature:
 		l.scalars = []scalar{{typ: ir.Ptr}}
 	case *types.Slice:
 		l.scalars = []scalar{{typ: ir.Ptr}, {offset: 8, typ: ir.I64}, {offset: 16, typ: ir.I64}}

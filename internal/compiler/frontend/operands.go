@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -25,11 +26,22 @@ func (s site) variadic() (operands []operand) {
 		refuse(s.Pos, "%s must be called by its name in a kernel", qualifiedName(s.fn))
 	}
 	list := s.instr.Call.Args[len(s.instr.Call.Args)-1]
-	if _, empty := list.(*ssa.Const); !empty && !isOperandList(list) {
-		refuse(s.Pos, "a kernel must list the operands of %s one by one, and not as a slice", qualifiedName(s.fn))
+	if !isOperandList(list) {
+		return s.passedOn(s.args[len(s.args)-1])
 	}
 	for _, v := range listedOperands(list) {
 		operands = append(operands, operand{v.Type(), s.caller.value(v)})
+	}
+	return operands
+}
+
+// passedOn returns the operands in a []any, such as the last parameter of a function that wraps Printf.
+func (s site) passedOn(list value) (operands []operand) {
+	if list[1].Op != ir.Const {
+		refuse(s.Pos, "the number of operands of %s must be constant in a kernel: list them one by one", qualifiedName(s.fn))
+	}
+	for i := range list[1].Int {
+		operands = append(operands, operand{anyType, s.view(s.element(list[0], s.Int64(i), anyType), anyType)})
 	}
 	return operands
 }
@@ -55,7 +67,7 @@ func isOperandList(v ssa.Value) bool {
 	case *ssa.IndexAddr:
 		return isOperandList(v.X)
 	case *ssa.Alloc:
-		return v.Comment == "varargs" && slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool {
+		return isArgumentList(v) && slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool {
 			slice, ok := user.(*ssa.Slice)
 			return ok && usedOnlyBy(slice, takesOperands)
 		})

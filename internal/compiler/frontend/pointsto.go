@@ -128,6 +128,10 @@ func (a *pointsTo) stored(n int, of fmt.Stringer) *big.Int {
 func sameWords(x, y fmt.Stringer) bool {
 	t, _ := x.(types.Type)
 	u, _ := y.(types.Type)
+	if p, ok := t.(*types.Pointer); ok {
+		q, ok := u.(*types.Pointer)
+		return ok && types.IdenticalIgnoreTags(p.Elem().Underlying(), q.Elem().Underlying())
+	}
 	return x == y || t != nil && u != nil && types.IdenticalIgnoreTags(t, u)
 }
 

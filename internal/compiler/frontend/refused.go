@@ -27,7 +27,7 @@ func (r *refusedFlow) pass(from, to *ir.Value) {
 // storeFor returns a store of a refused value that an access to target may meet, or nil.
 func (r *refusedFlow) storeFor(access *ir.Value, in target) *ir.Value {
 	for _, store := range r.stores[in] {
-		if types.IdenticalIgnoreTags(store.Aux.(types.Type), access.Aux.(types.Type)) {
+		if sameWords(store.Aux, access.Aux) {
 			return store
 		}
 	}

@@ -159,6 +159,8 @@ func (f *frame) builtin(call *ssa.Call, name string) value {
 		refuse(f.Pos, noMaps)
 	case "close":
 		refuse(f.Pos, noChannels)
+	case "panic":
+		refuse(f.Pos, "kernels cannot defer panic itself: defer a function that panics")
 	case "recover":
 		refuse(f.Pos, "kernels cannot use recover: gpu.Try catches a fault on the host")
 	default:

@@ -170,8 +170,15 @@ func (v *variable) known(seen map[*variable]bool) bool {
 
 // Check returns an error if the plan reads a variable whose value is not known.
 func (s *Source) Check(plan *kernel.Plan) error {
+	var places []*kernel.Place
 	for _, in := range plan.Inputs {
-		for p := in.Place; p != nil; p = p.Parent {
+		places = append(places, in.Place)
+	}
+	for _, guard := range plan.Guards {
+		places = append(places, guard.Place)
+	}
+	for _, p := range places {
+		for ; p != nil; p = p.Parent {
 			if p.Kind != kernel.Global || p.Var.Pkg != s.pkg {
 				continue
 			}
