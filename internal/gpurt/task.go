@@ -104,6 +104,11 @@ func (t *Task) Scratch(like any, n int) *Array {
 func (t *Task) newScratch(elem *element, n int) *Array {
 	a := t.ctx.newArray(t.op, elem, n)
 	t.scratch = append(t.scratch, a)
+	// After a fault, the checkers would blame the next kernel for reading what is missing.
+	// With a pattern and not zeros, a kernel that does so by its own mistake still goes wrong.
+	if c := t.ctx; c.dev.Simulated() && c.rt.scope().capture == nil {
+		transfer{op: t.op, dst: a, word: 0xa5, wordSize: 1}.submit(nil)
+	}
 	return a
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/frame"
+	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 // A function is what a call of a name reaches. It keeps its identity over redefinitions.
@@ -78,7 +79,12 @@ func (m *Machine) newCode(fn *ssa.Function) *code {
 	body := m.config.Lower(Linker{m}, fn)
 	// The cap lets functions with huge arrays, which Go puts on the heap, go 4,096 calls deep.
 	body.Weight = min(body.Weight, maxWeight/4096)
-	return &code{Body: body, source: fn, wrapper: isWrapper(fn), hidden: Linker{m}.Hidden(fn)}
+	c := &code{Body: body, source: fn, wrapper: isWrapper(fn), hidden: Linker{m}.Hidden(fn)}
+	// Interpreting such a library would take longer than its kernels, and its first call compiles those anyway.
+	if pkg := packageOf(fn); pkg != nil && stdlib.Interpreted(pkg.Pkg.Path()) {
+		c.heat.Store(m.threshold)
+	}
+	return c
 }
 
 // An Activation is the state of one call. Yaegi allocates each variable of a function by itself,
