@@ -19,6 +19,7 @@ var own = map[string]string{
 	"gpu":           GPU,
 	"gpu/algo":      Algo,
 	"gpu/cu":        GPU + "/cu",
+	"gpu/images":    GPU + "/images",
 	"gpu/libdevice": Libdevice,
 	"hsa":           Module + "/stdlib/hsa",
 	"hsa/rt":        Module + "/stdlib/hsa/rt",

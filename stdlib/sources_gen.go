@@ -11,6 +11,7 @@ import "embed"
 //go:embed gpu/algo/*[^t].go
 //go:embed gpu/algo/sort.go
 //go:embed gpu/algo/sort_report.go
+//go:embed gpu/images/*[^t].go
 //go:embed gpu/libdevice/*[^t].go
 //go:embed gpu/libdevice/exact.go
 //go:embed hsa/*[^t].go

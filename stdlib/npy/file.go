@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostalloc"
 	"github.com/gpurepl/gpurepl/internal/gpurt/hostslice"
 	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
@@ -18,8 +19,9 @@ func memory(s reflect.Value) []byte {
 	return unsafe.Slice((*byte)(s.UnsafePointer()), s.Len()*int(s.Type().Elem().Size()))
 }
 
-// Save writes a slice or a device array to a file, replacing any that is there. Without a shape
-// the file has one dimension, and one more for each level of Go array in the element type.
+// Save writes a slice, a device array, a tensor or one number to a file, replacing any that is there.
+// Without a shape the file has the data's own axes, and one more for each level of Go array in the
+// element type. The empty shape that Load returns for a file with no axes saves such a file.
 func Save(path string, data any, shape ...int) error {
 	h, content, err := describe(data, shape)
 	if err != nil {
@@ -29,18 +31,37 @@ func Save(path string, data any, shape ...int) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(h.encode()); err == nil {
-		_, err = file.Write(content)
+	return errors.Join(write(file, h, content), file.Close())
+}
+
+func write(w io.Writer, h header, content []byte) error {
+	_, err := w.Write(h.encode())
+	if err == nil {
+		_, err = w.Write(content)
 	}
-	return errors.Join(err, file.Close())
+	return err
+}
+
+// flatten returns the elements of data and its own shape.
+func flatten(data any) (s reflect.Value, shape []int, err error) {
+	if v := reflect.ValueOf(data); v.IsValid() && loadable(v.Type()) {
+		return reflect.Append(reflect.Zero(reflect.SliceOf(v.Type())), v), []int{}, nil
+	}
+	if s, err = hostslice.Of(data); err != nil {
+		return s, nil, err
+	}
+	if shape = hostslice.Shape(data); shape == nil {
+		shape = []int{s.Len()}
+	}
+	return s, shape, nil
 }
 
 func describe(data any, shape []int) (h header, content []byte, err error) {
-	s, err := hostslice.Of(data)
+	s, natural, err := flatten(data)
 	if err != nil {
 		return h, nil, err
 	}
-	natural, element := []int{s.Len()}, s.Type().Elem()
+	element := s.Type().Elem()
 	for ; element.Kind() == reflect.Array; element = element.Elem() {
 		natural = append(natural, element.Len())
 	}
@@ -51,10 +72,10 @@ func describe(data any, shape []int) (h header, content []byte, err error) {
 	if h = (header{dtype: dtypeOf(element), shape: shape}); h.dtype == "" {
 		return h, nil, fmt.Errorf("the elements are %v; they must be booleans, numbers or Go arrays of them", element)
 	}
-	if len(shape) == 0 {
+	have, _ := count(natural)
+	if shape == nil || len(shape) == 0 && have != 1 {
 		h.shape = natural
 	}
-	have, _ := count(natural)
 	if want, ok := count(h.shape); !ok || want != have {
 		return h, nil, fmt.Errorf("%d elements do not have the shape %v", have, h.shape)
 	}
@@ -68,16 +89,15 @@ func LoadInto(path string, pointer any) (shape []int, err error) {
 	if !target.CanSet() || target.Kind() != reflect.Slice || !loadable(target.Type().Elem()) {
 		return nil, fmt.Errorf("reading %s: %T is not a pointer to a slice of booleans or numbers", path, pointer)
 	}
-	file, err := os.Open(path)
+	src, err := open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // only read
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
+	defer src.file.Close() //nolint:errcheck // only read
+	data, shape, err := read(src, src.size, target.Type())
+	if err == nil {
+		err = src.verify()
 	}
-	data, shape, err := read(file, info.Size(), target.Type())
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
@@ -101,6 +121,9 @@ func read(r io.Reader, size int64, t reflect.Type) (data reflect.Value, shape []
 	width := int(stored.Elem().Size())
 	if have := (size - int64(headerSize)) / int64(width); have < int64(n) {
 		return data, nil, fmt.Errorf("it is cut short: the shape %v has %d elements, and the file %d", h.shape, n, max(have, 0))
+	}
+	if err := hostalloc.Fits(n * max(width, int(t.Elem().Size()))); err != nil {
+		return data, nil, err
 	}
 	data = reflect.MakeSlice(stored, n, n)
 	content := memory(data)

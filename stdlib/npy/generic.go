@@ -1,13 +1,20 @@
-// Package npy reads and writes NumPy's .npy files:
+// Package npy reads and writes NumPy's .npy files and .npz archives:
 //
 //	weights, shape, err := npy.LoadArray[float32]("weights.npy")
 //	err = npy.Save("out.npy", result, 256, 256)
+//	bias, err := npy.LoadTensor[float32]("model.npz/bias")
 //
-// Data is flat, with the last index running fastest, and a shape goes beside it. The elements are
+// An array in an archive is read as if the archive were a directory. Other than in a tensor,
+// data is flat, with the last index running fastest, and a shape goes beside it. The elements are
 // booleans, integers, floats and complex numbers. NumPy has no gpu.BFloat16, which is saved as float32.
 package npy
 
-import "github.com/gpurepl/gpurepl/stdlib/gpu"
+import (
+	"fmt"
+
+	"github.com/gpurepl/gpurepl/internal/kernel/tensor"
+	"github.com/gpurepl/gpurepl/stdlib/gpu"
+)
 
 // An Element is a type that a file can hold, besides the half-precision ones.
 type Element interface {
@@ -28,4 +35,19 @@ func LoadArray[T Element | gpu.Float16 | gpu.BFloat16](path string) (data *gpu.A
 		return nil, nil, err
 	}
 	return gpu.ToDevice(host), shape, nil
+}
+
+// LoadTensor is Load into a new tensor on the current device. A file with no axes gives one of size 1.
+func LoadTensor[T Element | gpu.Float16 | gpu.BFloat16](path string) (gpu.Tensor[T], error) {
+	host, shape, err := Load[T](path)
+	switch {
+	case err != nil:
+		return gpu.Tensor[T]{}, err
+	case len(shape) > tensor.MaxRank:
+		const format = "reading %s: its shape %v has more than a tensor's %d axes; use LoadArray"
+		return gpu.Tensor[T]{}, fmt.Errorf(format, path, shape, tensor.MaxRank)
+	case len(shape) == 0:
+		shape = []int{1}
+	}
+	return gpu.ToTensor(host, shape...), nil
 }

@@ -97,7 +97,7 @@ func readHeader(r io.Reader) (h header, size int, err error) {
 	start := make([]byte, len(magic)+2)
 	if _, err := io.ReadFull(r, start); err != nil || !bytes.HasPrefix(start, []byte(magic)) {
 		if bytes.HasPrefix(start, []byte("PK")) {
-			return h, 0, errors.New("it is a zip archive, such as .npz; unzip it to get its .npy files")
+			return h, 0, errors.New("it is a zip archive, and can be read if its name ends in .npz")
 		}
 		return h, 0, errors.New("it is not a .npy file")
 	}

@@ -92,7 +92,7 @@ func TestRefusals(t *testing.T) {
 	for want, err := range map[string]error{
 		"3 elements do not have the shape [2 2]": Save(name, []int{1, 2, 3}, 2, 2),
 		"the elements are string":                Save(name, []string{"a"}),
-		"the data is int":                        Save(name, 3),
+		"the data is string":                     Save(name, "3"),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -2,6 +2,7 @@ package plot
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/hostslice"
 )
@@ -49,6 +50,47 @@ func numbers(op string, data any) []float64 {
 		values[i], _ = number(s.Index(i))
 	}
 	return values
+}
+
+// rows returns the numbers of each of ys, or of each row if it is a matrix.
+func rows(op string, ys []any) (all [][]float64) {
+	for _, data := range ys {
+		switch values, shape := numbers(op, data), hostslice.Shape(data); {
+		case len(shape) > 2:
+			refuse(op, "the tensor's shape is %v; it must have 1 or 2 axes", shape)
+		case len(shape) == 2 && shape[1] > 1:
+			all = slices.AppendSeq(all, slices.Chunk(values, shape[1]))
+		default:
+			all = append(all, values)
+		}
+	}
+	return all
+}
+
+// widthOf returns the width of rows, given the one that was asked for and the shape of a tensor.
+func widthOf(op string, shape []int, width int) int {
+	switch {
+	case len(shape) < 2:
+		return width
+	case len(shape) > 2:
+		refuse(op, "the tensor's shape is %v; use Index to pick a matrix of it", shape)
+	case width != 0 && width != shape[1]:
+		refuse(op, "the width is %d, but the tensor has %d rows of %d", width, shape[0], shape[1])
+	}
+	return shape[1]
+}
+
+// grouped makes pixels of the last of a tensor's three axes.
+func grouped(data any, shape []int) any {
+	depth := shape[2]
+	if depth == 1 {
+		return data
+	}
+	if depth != 3 && depth != 4 {
+		refuse("Image", "the tensor's shape is %v; its last axis must have 1, 3 or 4 numbers", shape)
+	}
+	s := elements("Image", data)
+	return reflect.SliceAt(reflect.ArrayOf(depth, s.Type().Elem()), s.UnsafePointer(), s.Len()/depth).Interface()
 }
 
 const channels = 3

@@ -8,13 +8,15 @@
 //
 //	plot.Heat(grid, 256).Title("after 100 steps").Save("heat.png")
 //
-// writes a file. Data is a slice or a *gpu.Array of any number type, and is copied when the figure
-// is made. NaNs and infinities leave gaps. Data of another type or a wrong length panics.
+// writes a file. Data is a slice, a *gpu.Array or a gpu.Tensor of any number type, and is copied when
+// the figure is made. NaNs and infinities leave gaps. Data of another type or a wrong length panics.
 package plot
 
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostslice"
 )
 
 // A Figure is a finished description of a picture. Its methods return changed copies.
@@ -53,11 +55,10 @@ func refuse(op, format string, args ...any) {
 	panic(fmt.Errorf("plot.%s: "+format, append([]any{op}, args...)...))
 }
 
-// Line draws each of ys as a line over its indices.
+// Line draws each of ys as a line over its indices. As with XY and Scatter, each row of a matrix is a y.
 func Line(ys ...any) Figure {
 	var f Figure
-	for _, data := range ys {
-		y := numbers("Line", data)
+	for _, y := range rows("Line", ys) {
 		x := make([]float64, len(y))
 		for i := range x {
 			x[i] = float64(i)
@@ -78,8 +79,7 @@ func paired(op string, xData any, ys []any) (all []series) {
 		refuse(op, "there is an x but no y")
 	}
 	x := numbers(op, xData)
-	for _, data := range ys {
-		y := numbers(op, data)
+	for _, y := range rows(op, ys) {
 		if len(y) != len(x) {
 			refuse(op, "x has %d elements and y has %d", len(x), len(y))
 		}
@@ -108,7 +108,9 @@ func Hist(data any, bins int) Figure {
 }
 
 // Heat draws data, which holds rows of width numbers with the top row first, as a heat map.
+// For a matrix, a width of 0 stands for its own.
 func Heat(data any, width int) Figure {
+	width = widthOf("Heat", hostslice.Shape(data), width)
 	return Figure{style: heat, raster: newRaster("Heat", numbers("Heat", data), 1, width)}
 }
 
@@ -116,8 +118,14 @@ func Heat(data any, width int) Figure {
 // or struct of three numbers (red, green and blue; a fourth is ignored), or one number for grey.
 // Floats run from 0 to 1 and integers from 0 to 255, but a uint32 alone is the colour 0xRRGGBB.
 // Saved without a title or a size, the file has exactly these pixels.
+//
+// A tensor is a matrix of pixels, or has a third axis of 1, 3 or 4 numbers. A width of 0 stands for its own.
 func Image(data any, width int) Figure {
-	return Figure{style: picture, raster: newRaster("Image", pixels(data), channels, width)}
+	shape := hostslice.Shape(data)
+	if len(shape) == 3 {
+		data, shape = grouped(data, shape), shape[:2]
+	}
+	return Figure{style: picture, raster: newRaster("Image", pixels(data), channels, widthOf("Image", shape, width))}
 }
 
 // Title puts a title above the picture.

@@ -1,6 +1,6 @@
 // Package hostslice lets packages plot and npy take a slice and a device array alike:
 //
-//	[]T, *gpu.Array[T], *hsa.Array[T] -> hostslice -> stdlib/plot, stdlib/npy
+//	[]T, *gpu.Array[T], gpu.Tensor[T], *hsa.Array[T] -> hostslice -> stdlib/plot, stdlib/npy
 //
 // No Go constraint says "a slice or an array of T" and still lets T be inferred, hence reflection.
 package hostslice
@@ -20,7 +20,7 @@ func Of(data any) (reflect.Value, error) {
 		addressable := reflect.New(v.Type()).Elem()
 		addressable.Set(v)
 		return addressable.Slice(0, v.Len()), nil
-	case reflect.Pointer:
+	case reflect.Pointer, reflect.Struct:
 		toHost := v.MethodByName("ToHost")
 		if !toHost.IsValid() || toHost.Type().NumIn() > 0 || toHost.Type().NumOut() == 0 {
 			break
@@ -31,5 +31,13 @@ func Of(data any) (reflect.Value, error) {
 		}
 		return Of(results[0].Interface())
 	}
-	return reflect.Value{}, fmt.Errorf("the data is %T; it must be a slice or a device array", data)
+	return reflect.Value{}, fmt.Errorf("the data is %T; it must be a slice, a device array or a tensor", data)
+}
+
+// Shape returns the shape of a tensor, and nil for other data.
+func Shape(data any) []int {
+	if tensor, ok := data.(interface{ Shape() []int }); ok {
+		return tensor.Shape()
+	}
+	return nil
 }

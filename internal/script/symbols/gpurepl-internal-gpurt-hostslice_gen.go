@@ -7,5 +7,6 @@ import p "github.com/gpurepl/gpurepl/internal/gpurt/hostslice"
 func init() {
 	own["github.com/gpurepl/gpurepl/internal/gpurt/hostslice"] = table{
 		{"Of", p.Of},
+		{"Shape", p.Shape},
 	}
 }

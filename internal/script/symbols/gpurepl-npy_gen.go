@@ -7,6 +7,8 @@ import p "github.com/gpurepl/gpurepl/stdlib/npy"
 func init() {
 	own["github.com/gpurepl/gpurepl/stdlib/npy"] = table{
 		{"LoadInto", p.LoadInto},
+		{"Names", p.Names},
 		{"Save", p.Save},
+		{"SaveArchive", p.SaveArchive},
 	}
 }

@@ -19,8 +19,9 @@ func (w *world) writeSymbols(out output) error {
 		}
 		if isOwn(path) {
 			header := []string{"package symbols", fmt.Sprintf("import p %q", path), fmt.Sprintf("func init() {\nown[%q] = table{", path)}
-			lines := slices.Concat(header, w.rows(path, "p"), []string{"}}"})
-			if stdlib.Interpreted(path) {
+			rows := w.rows(path, "p")
+			lines := slices.Concat(header, rows, []string{"}}"})
+			if len(rows) == 0 || stdlib.Interpreted(path) {
 				lines = []string{header[0], header[2], "}}"} // the empty table marks it as a library
 			}
 			if err := out.addGo("internal/script/symbols/"+stdlib.FileName(path)+"_gen.go", lines...); err != nil {

@@ -9,3 +9,6 @@ np.save("fortran", np.asfortranarray(a.astype("i2")))
 np.save("scalar", np.array(1 + 2j, dtype=">c8"))
 with open("version2.npy", "wb") as f:
     np.lib.format.write_array(f, a.astype("i1"), version=(2, 0))
+np.save("no-axes", np.float32(2.5))
+np.savez("stored", weights=a.astype("f2"), step=np.int64(7))
+np.savez_compressed("deflated", **{"layer/größe": np.asfortranarray(a.astype(">i4"))})
