@@ -25,7 +25,9 @@ func (m *Machine) Release(g *ssa.Global, users []*ssa.Function) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.globals.Delete(g)
-	m.retireNative()
+	if len(users) > 0 { // as a rule the prompt's variable it has none, and goes with each entry
+		m.retireNative()
+	}
 	for _, fn := range users {
 		m.dropCode(fn)
 	}

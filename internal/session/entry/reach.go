@@ -29,9 +29,6 @@ func (s *Scope) noteMentions(step *Step) {
 				s.mentions[r.object] = append(s.mentions[r.object], mention{r, v})
 			}
 		}
-		if v.last != nil {
-			s.mentions[v.last] = append(s.mentions[v.last], mention{ref{defining: true}, v})
-		}
 	}
 }
 
@@ -101,7 +98,7 @@ func (s *Scope) Drop(goroutinesRunning bool) (list []Dropped) {
 		for _, m := range s.mentions[v] {
 			d.Users = append(d.Users, m.in.code...)
 		}
-		if len(d.Users) > 0 && !s.adopted[v] {
+		if !s.adopted[v] {
 			list = append(list, d)
 		}
 		return true
