@@ -13,6 +13,7 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
+	"github.com/gpurepl/gpurepl/internal/host/native"
 	"github.com/gpurepl/gpurepl/stdlib"
 	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
@@ -22,6 +23,7 @@ import (
 func BenchmarkBesideYaegi(b *testing.B) {
 	files, _ := filepath.Glob("testdata/bench/*.go")
 	ratios := map[string]float64{}
+	b.Setenv(native.Variable, "off")
 	for _, file := range files {
 		b.Run(strings.TrimSuffix(filepath.Base(file), ".go"), func(b *testing.B) {
 			src, err := os.ReadFile(file)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -30,11 +31,11 @@ func compareWithToolchain(t *testing.T, src string) {
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip("no go command:", err)
 	}
-	file := filepath.Join(t.TempDir(), "main.go")
-	if err := os.WriteFile(file, []byte(src), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	want, err := exec.Command("go", "run", file).CombinedOutput()
+	file := writeScript(t, src)
+	// Go fuses floats on arm64 unless it is told not to, and scripts never do.
+	reference := exec.Command("go", "run", "-gcflags=-d=fmahash=n", "-exec="+os.Getenv(emulatorVariable), file)
+	reference.Env = append(os.Environ(), "GOARCH="+runtime.GOARCH)
+	want, err := reference.CombinedOutput()
 	if err != nil {
 		t.Fatalf("go run: %v\n%.2000s", err, want)
 	}

@@ -47,7 +47,7 @@ func TestGoSuite(t *testing.T) {
 				}
 				total.Add(1)
 				t.Run(filepath.Base(file), func(t *testing.T) {
-					if reason, ok := leftOut[name]; ok && (!full || !strings.HasPrefix(reason, "slow")) {
+					if reason, ok := leftOut[name]; ok && !fitsTier(reason) {
 						t.Skip(reason)
 					}
 					if name == "atomicload.go" && racetest.Enabled() {
@@ -64,6 +64,14 @@ func TestGoSuite(t *testing.T) {
 		})
 		t.Logf("%s: %d of %d pass", dir, passed.Load(), total.Load())
 	}
+}
+
+// fitsTier reports whether a program that is left out for this reason runs all the same.
+func fitsTier(reason string) bool {
+	if isInterpreted() {
+		return full && strings.HasPrefix(reason, "slow")
+	}
+	return strings.HasPrefix(reason, "slow") || full && strings.HasPrefix(reason, "too long for the interpreter")
 }
 
 func sampled(name string) bool {
@@ -108,14 +116,8 @@ func readLeftOut(t *testing.T) map[string]string {
 }
 
 // runProcess runs a script in a process of its own and returns both its streams.
-func runProcess(t *testing.T, path string) ([]byte, error) {
+func runProcess(t *testing.T, path string, settings ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	defer cancel()
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(ctx, self)
-	cmd.Env = append(os.Environ(), scriptVariable+"="+path)
-	return cmd.CombinedOutput()
+	return selfCommand(ctx, t, append(settings, scriptVariable+"="+path)...).CombinedOutput()
 }

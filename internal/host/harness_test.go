@@ -22,10 +22,13 @@ import (
 // scriptVariable makes the test binary run a script, so that a crash is one test's failure.
 const scriptVariable = "GPUREPL_TEST_SCRIPT"
 
+var scriptArgs []string
+
 var full = os.Getenv("GPUREPL_FULL") != ""
 
 func TestMain(m *testing.M) {
 	if path := os.Getenv(scriptVariable); path != "" {
+		scriptArgs = os.Args[1:]
 		os.Exit(runFile(path))
 	}
 	m.Run()
@@ -59,7 +62,7 @@ type session struct {
 func newSession(stdout, stderr io.Writer) *session {
 	s := &session{program: load.NewProgram(load.Config{}), reports: make(chan error, 16)}
 	s.process = &symbols.Process{
-		Args:   []string{"script"},
+		Args:   append([]string{"script"}, scriptArgs...),
 		Stdin:  strings.NewReader(""),
 		Stdout: symbols.NewStream(stdout),
 		Stderr: symbols.NewStream(stderr),

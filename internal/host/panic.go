@@ -83,6 +83,9 @@ func (a *Activation) caught(value any) {
 	switch {
 	case t.job.stopped.Load():
 	case value == nil: // runtime.Goexit
+		if t.panic = nil; a.segment != nil {
+			a.segment.unwind()
+		}
 		if a.runDefers(nil) != nil {
 			t.die()
 		}

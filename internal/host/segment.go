@@ -56,19 +56,8 @@ func (a *Activation) runNative(code *frame.Code, arg unsafe.Pointer) {
 		return
 	}
 	*wordAt(s.Words) = abi.Leave
-	epoch, returned := t.machine.native.epoch.Load(), false
+	epoch := t.machine.native.epoch.Load()
 	a.segment, t.segment = s, s
-	defer func() {
-		if !returned {
-			a.caught(recover())
-		}
-		if *a.failed {
-			a.freeze()
-		}
-		a.segment, t.segment = nil, outer
-		runtime.KeepAlive(code)
-		runtime.KeepAlive(epoch)
-	}()
 	// Most callbacks are short, and clearing a large array would be most of their cost.
 	var few [8]unsafe.Pointer
 	if need := code.Room.Pointers; outer.Pointers+need > outer.PointerBytes && outer.outer != nil {
@@ -79,7 +68,12 @@ func (a *Activation) runNative(code *frame.Code, arg unsafe.Pointer) {
 	} else {
 		s.drive(few[:], code.Address(), arg)
 	}
-	returned = true
+	if *a.failed {
+		a.freeze()
+	}
+	a.segment, t.segment = nil, outer
+	runtime.KeepAlive(code)
+	runtime.KeepAlive(epoch)
 }
 
 // takeChunk moves the first frame to a further chunk.
@@ -150,13 +144,16 @@ func (s *segment) drive(pointers []unsafe.Pointer, code uintptr, arg unsafe.Poin
 	a := s.activation
 	s.PointerBytes, s.depth = 8*uintptr(len(pointers)), a.thread.goroutine.DepthOf(unsafe.Pointer(&pointers[0]))
 	for {
-		reason := abi.Enter(&s.Context, code, unsafe.Pointer(&pointers[0]), arg)
+		reason := s.enter(code, unsafe.Pointer(&pointers[0]), arg)
 		if reason == abi.Returned {
 			return
 		}
 		if reason == abi.Failed || s.Stopped.Load() {
 			*a.failed = true
-			return
+			if a.guard(func() { code = s.unwind() }); *a.failed {
+				return
+			}
+			continue
 		}
 		clear(pointers[s.Pointers/8:]) // what calls that have returned left behind
 		if code = *wordAt(s.Words); s.crowded && len(pointers) < mostPointers {
@@ -165,6 +162,18 @@ func (s *segment) drive(pointers []unsafe.Pointer, code uintptr, arg unsafe.Poin
 			return
 		}
 	}
+}
+
+// enter is Activation.guard for abi.Enter, written out because every callback comes through here.
+func (s *segment) enter(code uintptr, pointers, arg unsafe.Pointer) (reason abi.Reason) {
+	a := s.activation
+	defer func() {
+		if reason < abi.Returned {
+			reason = abi.Failed
+			a.caught(recover())
+		}
+	}()
+	return abi.Enter(&s.Context, code, pointers, arg)
 }
 
 // sites yields the calls that are in progress, innermost first. The segment must be in a call of Go.
@@ -184,7 +193,6 @@ func (s *segment) sites(yield func(*frame.Site) bool) {
 
 // freeze keeps of a's native calls what the report of a panic needs, since their frames are used again.
 func (a *Activation) freeze() {
-	a.lost = 0
 	for s := range a.own {
 		a.lost, a.pos = a.lost+1, s.pos
 	}

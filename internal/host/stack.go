@@ -25,8 +25,8 @@ func (a *Activation) own(yield func(site) bool) {
 		return
 	}
 	for call := range a.segment.sites {
-		for s := call.Source; s != nil; s = s.Caller {
-			if !s.Hidden && !yield(site{s.Function, s.Pos}) {
+		for s := range call.Visible {
+			if !yield(site{s.Function, s.Pos}) {
 				return
 			}
 		}

@@ -18,7 +18,8 @@ import (
 
 // A Compiler makes native code. Its methods panic with an error for what they cannot compile.
 type Compiler interface {
-	// Function returns the code that native code calls for fn, or nil if fn needs an activation.
+	// Function returns the code that native code calls for fn, or nil if that defers in a way
+	// that takes an activation.
 	Function(k Linker, fn *ssa.Function, c *abi.Convention) *frame.Code
 	// Method is Function for an entry of a method table.
 	Method(k Linker, m Method, c *abi.Convention) *frame.Code

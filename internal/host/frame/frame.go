@@ -43,6 +43,7 @@ type Site struct {
 type Layout struct {
 	Size
 	Tenancies []Tenancy
+	Defers    *Defers // nil if it keeps none
 }
 
 // A Tenancy says that a slot for pointers is needed from one step to another.
@@ -53,6 +54,15 @@ type Tenancy struct{ Slot, From, To int }
 //go:nocheckptr
 func SiteBefore(returnAddress unsafe.Pointer) *Site {
 	return *(**Site)(unsafe.Add(returnAddress, -8))
+}
+
+// Visible yields the calls that a stack shows for the site, innermost first.
+func (s *Site) Visible(yield func(*Source) bool) {
+	for source := s.Source; source != nil; source = source.Caller {
+		if !source.Hidden && !yield(source) {
+			return
+		}
+	}
 }
 
 // ClearDead drops the pointers that the frame will not use after the call.

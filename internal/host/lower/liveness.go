@@ -12,7 +12,7 @@ import (
 // A tenant is a value that lies, at some time, in a field of the frame that can hold pointers.
 type tenant struct {
 	field int
-	value ssa.Value
+	value value
 }
 
 // clearer returns a host.Body's ClearDead. It works out what is dead only when it is called.
@@ -33,18 +33,21 @@ func (al *allocator) clearer(frame *abi.Type) func(ssa.Instruction, unsafe.Point
 
 // isLive reports whether v, or what is in the same memory, can be used by the instruction at or after it.
 // If that is nil, only the recover block can follow.
-func isLive(schedule [][]ssa.Instruction, v ssa.Value, at ssa.Instruction) bool {
+func isLive(schedule [][]ssa.Instruction, v value, at ssa.Instruction) bool {
 	search := useSearch{schedule: schedule, at: at, seen: map[*ssa.BasicBlock]bool{}}
-	search.definition, _ = v.(ssa.Instruction)
+	search.definition, _ = v.Value.(ssa.Instruction)
 	for _, user := range *v.Referrers() {
+		if part, ok := user.(*ssa.Extract); ok && part.Index != v.index {
+			continue
+		}
 		switch user := user.(type) {
 		case *ssa.Extract, *ssa.ChangeType, *ssa.Convert, *ssa.FieldAddr, *ssa.IndexAddr:
-			if isLive(schedule, user.(ssa.Value), at) {
+			if isLive(schedule, value{Value: user.(ssa.Value)}, at) {
 				return true
 			}
 		case *ssa.Phi:
 			for i, pred := range user.Block().Preds {
-				if user.Edges[i] == v && search.backFrom(pred, len(schedule[pred.Index])) {
+				if user.Edges[i] == v.Value && search.backFrom(pred, len(schedule[pred.Index])) {
 					return true
 				}
 			}

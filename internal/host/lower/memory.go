@@ -18,7 +18,7 @@ func (l *lowerer) alloc(instr *ssa.Alloc) host.Op {
 		return func(a *host.Activation) { *(*unsafe.Pointer)(a.Addr(dst)) = shape.New() }
 	}
 	local := l.field(shape)
-	l.rent(local, instr)
+	l.rent(local, value{Value: instr})
 	return func(a *host.Activation) {
 		shape.Clear(a.Addr(local))
 		*(*unsafe.Pointer)(a.Addr(dst)) = a.Addr(local)

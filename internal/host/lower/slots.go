@@ -173,7 +173,7 @@ func (al *allocator) Static(s host.Slot) unsafe.Pointer { return al.homes[s].add
 func (al *allocator) slotOf(v value) host.Slot {
 	if owner := al.owner(v.Value); owner != v.Value {
 		s := al.slotOf(value{owner, v.index})
-		al.rent(s, v.Value)
+		al.rent(s, v)
 		return s
 	}
 	s, ok := al.slots[v]
@@ -190,12 +190,12 @@ func (al *allocator) slotOf(v value) host.Slot {
 		s = al.fresh(shape)
 	}
 	al.slots[v] = s
-	al.rent(s, v.Value)
+	al.rent(s, v)
 	return s
 }
 
 // rent notes that v lies in s.
-func (al *allocator) rent(s host.Slot, v ssa.Value) {
+func (al *allocator) rent(s host.Slot, v value) {
 	if h := al.homes[s]; h.storage == inFrame && h.shape.HasPointers() {
 		al.tenants[tenant{h.index, v}] = true
 	}

@@ -35,28 +35,21 @@ func sizeOf(fn *ssa.Function) (instructions int) {
 	return instructions
 }
 
-// needsActivation reports whether fn defers or recovers, which the runtime does for activations.
-func needsActivation(fn *ssa.Function) bool {
-	if fn.Recover != nil {
-		return true
-	}
+// recovers reports whether fn calls recover. That stops a panic only if an activation has deferred
+// the call of fn, so where native code has called fn it gives nil.
+func recovers(fn *ssa.Function) bool {
 	for _, b := range fn.Blocks {
 		for _, instr := range b.Instrs {
-			switch instr := instr.(type) {
-			case *ssa.RunDefers:
+			if call, ok := instr.(ssa.CallInstruction); ok && builtinName(call.Common()) == "recover" {
 				return true
-			case *ssa.Call:
-				if name := builtinName(instr); name == "recover" || name == "ssa:deferstack" {
-					return true
-				}
 			}
 		}
 	}
 	return false
 }
 
-func builtinName(call *ssa.Call) string {
-	if builtin, ok := call.Call.Value.(*ssa.Builtin); ok {
+func builtinName(call *ssa.CallCommon) string {
+	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		return builtin.Name()
 	}
 	return ""

@@ -28,6 +28,8 @@ func (in *instance) builtin(name string, args []ssa.Value) (value, bool) {
 			return nil, false
 		}
 		return in.accessMap(nil, (*abi.Type).Delete, args[0], args[1]), true
+	case "recover":
+		return in.zero(in.shapeFor(abi.For[any]())), in.resumption == nil
 	case "min", "max":
 		return in.extreme(name == "max", args)
 	case "real", "SliceData", "StringData":

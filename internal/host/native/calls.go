@@ -30,30 +30,26 @@ func (in *instance) call(instr *ssa.Call) []value {
 	if in.Skips(instr) {
 		return nil
 	}
-	call, site := &instr.Call, callSite{from: in, hot: in.hot || in.inLoop[instr.Block()]}
-	var results []value
-	var ok bool
-	switch callee := call.Value.(type) {
-	case *ssa.Builtin:
-		var result value
-		result, ok = in.builtin(callee.Name(), call.Args)
-		results = []value{result}
-	case *ssa.Function:
-		results, ok = in.callNamed(site, callee, in.valuesOf(call.Args))
-	default:
-		if call.IsInvoke() {
-			results, ok = in.invoke(site, call)
-		} else {
-			results, ok = in.callValue(site, call)
+	if name := builtinName(&instr.Call); name != "" {
+		if result, ok := in.builtin(name, instr.Call.Args); ok {
+			return []value{result}
 		}
+	} else if results, ok := in.callFunction(callSite{in, in.hot || in.inLoop[instr.Block()]}, &instr.Call); ok {
+		return results
 	}
-	if !ok {
-		return in.runOp(instr)
-	}
-	return results
+	return in.runOp(instr)
 }
 
-// callNamed, like the others here, reports false if the call must be left to an op.
+// callFunction, like the others here, reports false if the call must be left to an op.
+func (in *instance) callFunction(site callSite, call *ssa.CallCommon) ([]value, bool) {
+	if call.IsInvoke() {
+		return in.invoke(site, call)
+	} else if fn, ok := call.Value.(*ssa.Function); ok {
+		return in.callNamed(site, fn, in.valuesOf(call.Args))
+	}
+	return in.callValue(site, call)
+}
+
 func (u *unit) callNamed(site callSite, fn *ssa.Function, args []value) ([]value, bool) {
 	target := u.Target(fn)
 	if target.Compiled == nil {

@@ -39,7 +39,7 @@ func (u *unit) mayInline(site callSite, fn *ssa.Function, args []value) bool {
 	} else if site.hot {
 		limit = small
 	}
-	return fn.Blocks != nil && sizeOf(fn) <= min(limit, u.budget) && !needsActivation(fn)
+	return fn.Blocks != nil && sizeOf(fn) <= min(limit, u.budget) && fn.Recover == nil
 }
 
 func (u *unit) inline(site callSite, fn *ssa.Function, bindings, args []value) []*lir.Value {

@@ -40,6 +40,9 @@ func (in *instance) alloc(instr *ssa.Alloc) value {
 	if in.resumption != nil && slices.ContainsFunc(*instr.Referrers(), in.isInRecover) {
 		in.resumption.publish(instr, p)
 	}
+	if in.deferrals != nil {
+		in.noteResult(instr, p, nil)
+	}
 	return p
 }
 
@@ -76,6 +79,9 @@ func (in *instance) assign(instr *ssa.Store) {
 	}
 	p, s, x := in.address(instr.Addr), in.shapeOf(instr.Val.Type()), in.value(instr.Val)
 	in.store(s, p, x)
+	if in.deferrals != nil {
+		in.noteResult(instr.Addr, value{p}, x)
+	}
 	if !s.large && setsOnce(instr) {
 		in.cells[p] = x
 	}

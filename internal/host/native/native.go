@@ -80,14 +80,17 @@ func attempt(k host.Linker, budget int, write func(*unit)) (code *frame.Code, er
 }
 
 func (compiler) Function(k host.Linker, fn *ssa.Function, c *abi.Convention) *frame.Code {
-	if fn.Blocks == nil || needsActivation(fn) {
+	if fn.Blocks == nil || fn.Recover != nil && !newUnit(k, 0).fitsCells(fn) {
 		return nil
 	}
 	return compile(k, func(u *unit) {
 		closure, scalars := u.Params(c)
 		in := u.newInstance(fn, nil)
-		in.bind(in.group(fn.Params, scalars), in.loadBindings(closure))
 		in.hot, in.leave = true, func(results []value) { u.Return(flatten(results)...) }
+		if fn.Recover != nil {
+			in.prepareDefers()
+		}
+		in.bind(in.group(fn.Params, scalars), in.loadBindings(closure))
 		in.translate(fn.Blocks[0])
 	})
 }

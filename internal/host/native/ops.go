@@ -52,11 +52,17 @@ func componentOf(v ssa.Value, index int) types.Type {
 	return v.Type()
 }
 
-// runOp leaves the current instruction to the op that the interpreter has for it, and returns its results.
-func (in *instance) runOp(instr ssa.Instruction) []value {
+// opFor returns the op that the interpreter has for the current instruction, and its record's type.
+func (in *instance) opFor(instr ssa.Instruction) (*opRecord, *host.NativeOp, *abi.Type) {
 	r := &opRecord{in: in, results: map[int]host.Slot{}}
 	made := in.Ops(in.fn, r).Op(instr)
 	op, typ := host.NewNativeOp(made, r.fields, r.static)
+	return r, op, typ
+}
+
+// runOp leaves the current instruction to its op, and returns its results.
+func (in *instance) runOp(instr ssa.Instruction) []value {
+	r, op, typ := in.opFor(instr)
 	record := in.Alloc(typ)
 	field := func(s host.Slot) (*shape, *lir.Value) {
 		return in.shapeFor(r.fields[s]), in.Offset(record, int64(typ.Offset(int(s))))

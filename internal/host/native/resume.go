@@ -49,7 +49,7 @@ func (r *resumption) write(whole *frame.Code) {
 	in := r.newInstance(fn, nil)
 	in.resumption, in.hot, in.leave = r, r.start.Index == 0, r.finish
 	r.Block = first
-	if whole != nil {
+	if whole != nil && !recovers(fn) {
 		r.callWhole(in, whole)
 	} else {
 		in.translate(r.start)

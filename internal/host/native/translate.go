@@ -22,6 +22,7 @@ type instance struct {
 	hidden     bool
 	hot        bool                  // all of it is worth inlining into, not only its loops
 	resumption *resumption           // nil unless it takes over from the interpreter
+	deferrals  *deferrals            // nil unless it is called by native code, and defers
 	leave      func(results []value) // writes a return
 
 	values  map[ssa.Value]value
@@ -175,6 +176,18 @@ func (in *instance) instruction(instr ssa.Instruction) {
 		}
 	case *ssa.Panic:
 		in.panic(instr)
+	case *ssa.Defer:
+		if in.deferrals != nil {
+			in.deferCall(instr)
+		} else {
+			in.runOp(instr)
+		}
+	case *ssa.RunDefers:
+		if in.deferrals != nil {
+			in.runDefers(instr.Block())
+		} else {
+			in.runOp(instr)
+		}
 	case *ssa.Store:
 		in.assign(instr)
 	case *ssa.MapUpdate:

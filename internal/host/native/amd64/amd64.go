@@ -86,11 +86,12 @@ func (a *assembler) CheckRoom(need frame.Size) {
 	}
 }
 
-func (a *assembler) Bind(l lir.Label, startsLoop bool) {
+func (a *assembler) Bind(l lir.Label, startsLoop bool) int {
 	if startsLoop {
 		a.align(32)
 	}
 	a.labels[l] = len(a.text)
+	return len(a.text)
 }
 
 func (a *assembler) refer(l lir.Label) {
@@ -254,8 +255,11 @@ func (a *assembler) Instruction(v *lir.Value, dst lir.Location, args []lir.Locat
 
 func address(v *lir.Value, args []lir.Location) operand {
 	m := memory(args[0].Register, v.Int)
-	if args[0].Kind == lir.WordAddress {
+	switch args[0].Kind {
+	case lir.WordAddress:
 		m = memory(words, args[0].Int+v.Int)
+	case lir.PointerAddress:
+		m = memory(pointers, args[0].Int+v.Int)
 	}
 	if len(args) > 1 {
 		m.index, m.scale = args[1].Register, v.Scale

@@ -86,7 +86,10 @@ func (a *assembler) CheckRoom(need frame.Size) {
 	}
 }
 
-func (a *assembler) Bind(l lir.Label, _ bool) { a.labels[l] = len(a.text) }
+func (a *assembler) Bind(l lir.Label, _ bool) int {
+	a.labels[l] = len(a.text)
+	return 4 * len(a.text)
+}
 
 func (a *assembler) jump(opcode uint32, to lir.Label) {
 	a.jumps = append(a.jumps, jump{len(a.text), to})
@@ -200,8 +203,8 @@ const registerOffset, scaleRegister = 0x00206800, 1 << 12
 // address returns the base and the offset of v, with its index added to the base.
 func (a *assembler) address(v *lir.Value, args []lir.Location) (base register, offset int64) {
 	base, offset = args[0].Register, v.Int
-	if args[0].Kind == lir.WordAddress {
-		base, offset = words, args[0].Int+v.Int
+	if args[0].Kind != lir.InRegister {
+		base, offset = frameOf(args[0]), args[0].Int+v.Int
 	}
 	if len(args) > 1 {
 		a.op(opAdd|uint32(bits.TrailingZeros8(v.Scale))<<10, spare, base, args[1].Register)
@@ -220,7 +223,7 @@ func (a *assembler) accessAt(k accessKind, r register, v *lir.Value, args []lir.
 }
 
 func frameOf(l lir.Location) register {
-	if l.Kind == lir.InPointers {
+	if l.Kind == lir.InPointers || l.Kind == lir.PointerAddress {
 		return pointers
 	}
 	return words

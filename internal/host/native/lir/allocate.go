@@ -219,7 +219,7 @@ func (a *allocator) allocateBlock() {
 	a.step++
 	if end := a.block.End; end.Op == Return {
 		a.call(end)
-	} else if len(a.block.Succs) == 2 {
+	} else if end.Op == If || end.Op == Burn {
 		a.compute(end)
 	}
 }
@@ -291,11 +291,12 @@ func (a *allocator) compute(v *Value) {
 func (a *allocator) canStay(v *Value, i int) bool {
 	arg := v.Args[i]
 	small := arg.Op == Const && !arg.Type.IsFloat() && fits32(arg.Int)
+	isPlace := arg.Op == Local || arg.Op == PointerCell
 	switch v.Op {
 	case Load, Offset:
-		return i == 0 && arg.Op == Local
+		return i == 0 && isPlace
 	case Store:
-		return i == 0 && small || i == 1 && arg.Op == Local
+		return i == 0 && small || i == 1 && isPlace
 	case ShiftLeft, ShiftRight, ShiftRightSigned, RotateRight:
 		return i == 1 && small
 	case Compare, If, Select:

@@ -162,9 +162,26 @@ func (b *Builder) Alloc(shape *abi.Type) *Value {
 
 // Scratch returns the address of memory in the frame, for use until the next call of Scratch.
 func (b *Builder) Scratch(size uintptr) *Value {
-	b.localBytes = max(b.localBytes, headerBytes+alignUp(int64(size)+1))
-	return b.constant(Local, Pointer, headerBytes)
+	if b.scratch == 0 {
+		b.scratch = b.localBytes
+	}
+	b.localBytes = max(b.localBytes, b.scratch+alignUp(int64(size)+1))
+	return b.constant(Local, Pointer, b.scratch)
 }
+
+// Cell returns the address of a place in the frame for one scalar. All cells must precede Scratch.
+func (b *Builder) Cell(forPointer bool) *Value {
+	if forPointer {
+		b.pointerCells++
+		return b.constant(PointerCell, Pointer, 8*int64(b.pointerCells-1))
+	}
+	b.localBytes += 8
+	return b.constant(Local, Pointer, b.localBytes-8)
+}
+
+// Reentry goes on in a block that only Go can start, in which nothing that was computed before may
+// be used. It returns the block where the code so far goes on.
+func (b *Builder) Reentry() (usual *Block) { return b.fork(Value{Op: Reenter}) }
 
 func alignUp(n int64) int64 { return (n + 7) &^ 7 }
 

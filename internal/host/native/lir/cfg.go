@@ -213,3 +213,7 @@ func (f *Func) mergeBlocks() {
 		}
 	}
 }
+
+func (b *Block) isReentry() bool {
+	return len(b.Preds) == 1 && b.Preds[0].End.Op == Reenter && b.Preds[0].Succs[1] == b
+}

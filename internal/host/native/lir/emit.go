@@ -15,7 +15,9 @@ func (a *allocator) emit(out Assembler, layout *frame.Layout) ([]byte, error) {
 	blocks := slices.DeleteFunc(slices.Clone(a.Blocks), a.onlyJumps)
 	slices.SortStableFunc(blocks, func(a, b *Block) int { return compareBools(a.Cold, b.Cold) })
 	for i, b := range blocks {
-		out.Bind(Label(b.index), b.isHeader() && !b.Cold)
+		if offset := out.Bind(Label(b.index), b.isHeader() && !b.Cold); b.isReentry() {
+			a.Defers.Recovered = uintptr(offset)
+		}
 		var args []Location
 		for _, in := range a.code[b.index] {
 			args = args[:0]
@@ -56,7 +58,9 @@ func (a *allocator) emitEnd(out Assembler, b *Block, args []Location, next *Bloc
 		return
 	}
 	last := a.destination(b.Succs[len(b.Succs)-1])
-	if len(b.Succs) == 2 {
+	if b.End.Op == Reenter {
+		last = a.destination(b.Succs[0])
+	} else if len(b.Succs) == 2 {
 		taken := a.destination(b.Succs[0])
 		negated := taken == next || taken.Cold && last != next
 		if negated {
@@ -71,7 +75,7 @@ func (a *allocator) emitEnd(out Assembler, b *Block, args []Location, next *Bloc
 
 // onlyJumps reports whether b can be left out. Every cycle has a Burn, so not all of one can.
 func (a *allocator) onlyJumps(b *Block) bool {
-	return b.index > 0 && len(b.Succs) == 1 && len(a.code[b.index]) == 0
+	return b.index > 0 && !b.isReentry() && len(b.Succs) == 1 && len(a.code[b.index]) == 0
 }
 
 func (a *allocator) destination(b *Block) *Block {
@@ -88,6 +92,8 @@ func (a *allocator) location(o operand) Location {
 		return Location{Kind: InRegister, Type: v.Type, Register: o.register}
 	case v.Op == Const:
 		return Location{Kind: Immediate, Type: v.Type, Int: v.Int}
+	case v.Op == PointerCell:
+		return Location{Kind: PointerAddress, Type: v.Type, Int: v.Int}
 	case v.Op == Local:
 		return Location{Kind: WordAddress, Type: v.Type, Int: v.Int}
 	case v.Type == Pointer:

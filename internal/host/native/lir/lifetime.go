@@ -141,8 +141,12 @@ func (l *lifetimes) layOut() *frame.Layout {
 		}
 	}
 	slices.SortStableFunc(saved, func(a, b *Value) int { return cmp.Compare(l.of[a.id].from, l.of[b.id].from) })
-	layout := new(frame.Layout)
+	layout := &frame.Layout{Defers: l.Defers}
 	var words, pointers []int // the step until which each slot is taken
+	for slot := range l.pointerCells {
+		pointers = append(pointers, forever)
+		layout.Tenancies = append(layout.Tenancies, frame.Tenancy{Slot: slot, To: forever})
+	}
 	for _, v := range saved {
 		life, taken := &l.of[v.id], &words
 		if v.Type == Pointer {

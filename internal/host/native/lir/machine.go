@@ -30,11 +30,12 @@ type LocationKind uint8
 
 // The kinds of Location.
 const (
-	InRegister  LocationKind = iota
-	InWords                  // Int bytes into the frame of words
-	InPointers               // Int bytes into the frame of pointers
-	Immediate                // its bits are Int
-	WordAddress              // it is the address Int bytes into the frame of words
+	InRegister     LocationKind = iota
+	InWords                     // Int bytes into the frame of words
+	InPointers                  // Int bytes into the frame of pointers
+	Immediate                   // its bits are Int
+	WordAddress                 // it is the address Int bytes into the frame of words
+	PointerAddress              // likewise, and only as the base of an address
 )
 
 // A Location is an operand of an instruction.
@@ -53,11 +54,12 @@ type Label int
 // Operands are in registers, with these exceptions. The second operand of Add, Sub, Mul, And, Or,
 // Xor, of Div on floats, and of a comparison of integers may be in a frame, or an Immediate that
 // is a float or fits 32 bits. So may the count of a shift and the integer of a Store be Immediates.
-// The base of an address may be a WordAddress. The result may share a register with any operand.
+// The base of an address may be one in a frame. The result may share a register with any operand.
 type Assembler interface {
 	// CheckRoom calls the function through Go instead, if its frame does not fit.
 	CheckRoom(frame.Size)
-	Bind(l Label, startsLoop bool)
+	// Bind returns the offset of the label in the code.
+	Bind(l Label, startsLoop bool) int
 	Move(dst, src Location)
 	Instruction(v *Value, dst Location, args []Location)
 	Jump(to Label)
@@ -117,6 +119,9 @@ func (f *Func) Assemble(p *Processor) (*frame.Code, error) {
 	executable, err := abi.NewExecutable(text)
 	if err != nil {
 		return nil, err
+	}
+	if f.Defers != nil {
+		f.Defers.Recovered += executable.Address()
 	}
 	return &frame.Code{Executable: executable, Room: layout.Size.Plus(frame.Size{Words: headerBytes}), Keeps: f.keeps}, nil
 }

@@ -12,7 +12,9 @@ func (a *allocator) enterBlock() {
 	case 0:
 		return
 	case 1:
-		a.state = *a.ends[b.Preds[0].index]
+		if a.state = *a.ends[b.Preds[0].index]; b.isReentry() {
+			a.state = state{}
+		}
 		return
 	}
 	edge := a.bestEdge()

@@ -6,10 +6,10 @@ import (
 )
 
 var (
-	opNames = strings.Fields(`Const Local Phi Add Sub Mul Div Rem DivUnsigned RemUnsigned MulHigh MulHighUnsigned
+	opNames = strings.Fields(`Const Local PointerCell Phi Add Sub Mul Div Rem DivUnsigned RemUnsigned MulHigh MulHighUnsigned
 		And Or Xor ShiftLeft ShiftRight ShiftRightSigned RotateRight Extend LeadingZeros TrailingZeros OnesCount
 		ReverseBytes Negate Abs Sqrt Floor Ceil Trunc RoundToEven Min FusedMulAdd Convert Reinterpret Compare Select
-		Offset Load Alloc Result Arguments Store Check Call Keep Poll Jump If Burn Return Nowhere`)
+		Offset Load Alloc Result Arguments Store Check Call Keep Poll Jump If Burn Reenter Return Nowhere`)
 	condNames  = strings.Fields("Eq Ne Lt Ge Le Gt Below AboveOrEq BelowOrEq Above")
 	widthNames = strings.Fields("Whole U8 S8 U16 S16 U32 S32")
 )
@@ -56,7 +56,7 @@ func (v *Value) describe(numbers map[*Value]int) string {
 		switch arg = arg.current(); arg.Op {
 		case Const:
 			parts = append(parts, fmt.Sprint(arg.Int))
-		case Local:
+		case Local, PointerCell:
 			parts = append(parts, fmt.Sprint("frame+", arg.Int))
 		default:
 			parts = append(parts, fmt.Sprint("v", numbers[arg]))

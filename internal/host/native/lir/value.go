@@ -47,9 +47,10 @@ type Op uint8
 
 // The operations.
 const (
-	Const Op = iota // Int has the bits; it belongs to no block
-	Local           // the address Int bytes into the frame of words; it belongs to no block
-	Phi             // one for each predecessor
+	Const       Op = iota // Int has the bits; it belongs to no block
+	Local                 // the address Int bytes into the frame of words; it belongs to no block
+	PointerCell           // the address Int bytes into the frame of pointers, only to load and store; likewise
+	Phi                   // one for each predecessor
 
 	Add // x, y; these four also take floats
 	Sub
@@ -107,6 +108,7 @@ const (
 	Jump
 	If      // x, y; to the first successor if Cond holds
 	Burn    // takes Int from the fuel; to the first successor if any is left
+	Reenter // to the first successor; Go can start the second, when nothing is in a register
 	Return  // the results in registers, as Call.Convention has them
 	Nowhere // after a call that does not return
 )
@@ -172,7 +174,7 @@ type Callee struct {
 func (v *Value) IsConst(n int64) bool { return v.Op == Const && v.Int == n && !v.Type.IsFloat() }
 
 // floating reports whether v belongs to no block, and is made wherever it is needed.
-func (v *Value) floating() bool { return v.Op <= Local }
+func (v *Value) floating() bool { return v.Op <= PointerCell }
 
 // address returns the Args of a Load, a Store or an Offset that make up its address.
 func (v *Value) address() []*Value {
@@ -217,11 +219,15 @@ type Func struct {
 	Convention *abi.Convention
 	// Padding is added to the frame, to count memory that each call takes elsewhere.
 	Padding uintptr
+	// Defers, if not nil, gets the address of what follows a Reenter.
+	Defers *frame.Defers
 
-	keeps      []unsafe.Pointer
-	values     int
-	constants  map[constant]*Value
-	localBytes int64
+	keeps        []unsafe.Pointer
+	values       int
+	constants    map[constant]*Value
+	localBytes   int64
+	scratch      int64 // where that starts, once it has
+	pointerCells int
 }
 
 type constant struct {
