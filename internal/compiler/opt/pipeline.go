@@ -68,6 +68,7 @@ func plain(run func(*ir.Func)) func(*job) { return func(j *job) { run(j.f) } }
 var (
 	simplify = pass{"simplify", Faithful, plain(Simplify)}
 	ranges   = pass{"fold ranges", Faithful, func(j *job) { foldRanges(j.f, j.AnyLaunch(j.f)) }}
+	premises = pass{"mark premises", Full, plain(markPremises)} // before each use of range analysis that drops checks
 	hoist    = pass{"hoist", Full, plain(hoistInvariants)}
 )
 
@@ -75,7 +76,7 @@ var (
 var (
 	beforeUnrolling = []pass{
 		{"block size", Faithful, func(j *job) { fixBlockSize(j.f, j.Block) }},
-		simplify, ranges, simplify,
+		simplify, premises, ranges, simplify,
 	}
 	unrolling = []pass{
 		{"unroll fully", Full, func(j *job) { j.unrolled = unrollFully(j.f, j.AnyLaunch(j.f)) }},
@@ -83,12 +84,9 @@ var (
 	afterEachUnrolling = []pass{
 		simplify,
 		{"promote", Full, func(j *job) { Promote(j.f) }},
-		simplify, ranges, simplify,
+		simplify, premises, ranges, simplify,
 	}
-	afterUnrolling = []pass{
-		hoist,
-		{"mark premises", Full, plain(markPremises)},
-	}
+	afterUnrolling = []pass{hoist, premises}
 )
 
 // The passes of Specialize.
