@@ -224,7 +224,8 @@ func (s *Session) Variables(ctx context.Context) (list []Variable, err error) {
 		}
 		t := global.Object().Type()
 		v := Variable{Name: global.Name(), Type: entry.TypeString(t)}
-		if err := s.Machine.Do(ctx, func() { v.Value = Format(value.Interface(), t, s.config.FieldNames) }); err != nil {
+		spell := func() { v.Value = Format(value.Interface(), t, s.config.FieldNames) }
+		if err := s.Machine.Do(ctx, spell); err != nil {
 			return nil, err
 		}
 		list = append(list, v)

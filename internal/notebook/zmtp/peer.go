@@ -75,7 +75,7 @@ var greeting = [64]byte{0: 0xff, 9: 0x7f, 10: 3, 12: 'N', 'U', 'L', 'L'}
 const ready = "\x05READY"
 
 func greet(conn net.Conn, kind string) (*Peer, error) {
-	p := &Peer{conn: conn, in: bufio.NewReader(conn), queue: make(chan []byte, maxQueueLength), gone: make(chan struct{})}
+	p := &Peer{conn: conn, in: bufio.NewReader(conn), gone: make(chan struct{})}
 	_ = conn.SetDeadline(time.Now().Add(handshakeTime)) // if that fails, so will the rest
 	if _, err := conn.Write(greeting[:]); err != nil {
 		return nil, err
@@ -98,6 +98,7 @@ func greet(conn net.Conn, kind string) (*Peer, error) {
 	if p.identity, err = property(metadata, "Identity"); err != nil || !isCommand || !isReady {
 		return nil, errProtocol
 	}
+	p.queue = make(chan []byte, maxQueueLength)
 	return p, conn.SetDeadline(time.Time{})
 }
 

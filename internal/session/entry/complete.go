@@ -21,7 +21,8 @@ func (s *Scope) Complete(text string) (prefix string, names []string) {
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return !strings.HasPrefix(name, prefix) || name == "_" || name == FuncName || name == cursor || strings.Contains(name, ".")
+		hidden := name == "_" || name == FuncName || name == cursor || strings.Contains(name, ".")
+		return hidden || !strings.HasPrefix(name, prefix)
 	})
 	slices.Sort(names)
 	return prefix, slices.Compact(names)
@@ -93,8 +94,8 @@ func (s *Scope) visibleAtCursor(text string) (names []string, ok bool) {
 		return nil, true
 	}
 	// Earlier statements of the entry may declare the operand.
-	if whole := (&piece{kind: statementPiece, text: text}); !slices.ContainsFunc(pieces, func(p *piece) bool { return p.kind == funcPiece || p.kind == importPiece }) {
-		last = whole
+	if !slices.ContainsFunc(pieces, (*piece).isOutsideFunctions) {
+		last = &piece{kind: statementPiece, text: text}
 	}
 	p, err := last.parse(s.program.Fset)
 	if err != nil {
@@ -125,7 +126,8 @@ func (s *Scope) visibleAtCursor(text string) (names []string, ok bool) {
 // members returns the names that may follow operand and a dot.
 func members(u *unit, operand ast.Expr) (names []string) {
 	if name, ok := u.objectOf(operand).(*types.PkgName); ok {
-		return slices.DeleteFunc(name.Imported().Scope().Names(), func(name string) bool { return !token.IsExported(name) })
+		private := func(name string) bool { return !token.IsExported(name) }
+		return slices.DeleteFunc(name.Imported().Scope().Names(), private)
 	}
 	t := u.info.TypeOf(operand)
 	if t == nil {

@@ -28,7 +28,10 @@ type batch struct {
 
 // checkDeclarations makes a step of new declarations and of those that depend on them or on the retyped names.
 func (s *Scope) checkDeclarations(step *Step, fresh []*piece, retyped []string) error {
-	b := &batch{Scope: s, fresh: fresh, retyped: retyped, reopened: map[string]bool{}, kept: map[string]*binding{}, stale: map[string]string{}}
+	b := &batch{
+		Scope: s, fresh: fresh, retyped: retyped,
+		reopened: map[string]bool{}, kept: map[string]*binding{}, stale: map[string]string{},
+	}
 	for {
 		pieces, err := b.gather()
 		if err != nil {
@@ -256,7 +259,8 @@ func (b *batch) commit(step *Step, u *unit) {
 	for _, old := range replacedTypes {
 		for _, name := range b.usersOf(old.Name()) {
 			v, ok := b.objectOf(name).(*types.Var)
-			if ok && !b.bindings[name].automatic && slices.Contains(mentionedTypes(v.Type(), false), old.(*types.TypeName)) {
+			listed := ok && !b.bindings[name].automatic
+			if listed && slices.Contains(mentionedTypes(v.Type(), false), old.(*types.TypeName)) {
 				b.stale[name] = fmt.Sprintf("variable %s keeps the earlier type %s", name, old.Name())
 			}
 		}

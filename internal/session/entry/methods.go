@@ -105,8 +105,10 @@ func (s *Scope) synonyms(k key) (keys []string) {
 		return nil
 	}
 	for key, b := range s.bindings {
-		other := receiverOf(b.object)
-		if key != k.name && other != nil && other.Type() == types.Unalias(owner.Type()) && b.object.Name() == k.ident.Name {
+		if b.object.Name() != k.ident.Name || key == k.name {
+			continue
+		}
+		if other := receiverOf(b.object); other != nil && other.Type() == types.Unalias(owner.Type()) {
 			keys = append(keys, key)
 		}
 	}

@@ -37,9 +37,10 @@ func (s *Scope) namesake(u *unit, e types.Error) string {
 			continue
 		}
 		for _, name := range mentionedTypes(obj.Type(), true) {
-			earlier := isOurs(name) && name.Pkg() != u.pkg
-			if earlier && (s.objectOf(name.Name()) != name || u.pkg.Scope().Lookup(name.Name()) != nil) && twice(name.Name()) {
-				return fmt.Sprintf(" (%s has the earlier %s of %s)", id.Name, name.Name(), s.program.Fset.Position(name.Pos()))
+			replaced := s.objectOf(name.Name()) != name || u.pkg.Scope().Lookup(name.Name()) != nil
+			if isOurs(name) && name.Pkg() != u.pkg && replaced && twice(name.Name()) {
+				place := s.program.Fset.Position(name.Pos())
+				return fmt.Sprintf(" (%s has the earlier %s of %s)", id.Name, name.Name(), place)
 			}
 		}
 	}

@@ -103,7 +103,8 @@ func (g gain) disturbed() []string {
 
 // breaksConversion reports whether the new method k takes a type out of an interface that earlier code puts it in.
 func (s *Scope) breaksConversion(u *unit, k key) bool {
-	if !slices.ContainsFunc(u.gains, func(g gain) bool { return g.method == u.info.Defs[k.ident] && len(g.hides) > 0 }) {
+	hides := func(g gain) bool { return g.method == u.info.Defs[k.ident] && len(g.hides) > 0 }
+	if !slices.ContainsFunc(u.gains, hides) {
 		return false
 	}
 	for _, step := range s.steps {
@@ -122,13 +123,14 @@ func convertsWithout(fn *ssa.Function, method string) bool {
 		for _, instr := range block.Instrs {
 			if conversion, ok := instr.(*ssa.MakeInterface); ok {
 				to := conversion.Type().Underlying().(*types.Interface)
-				if missing, _ := types.MissingMethod(conversion.X.Type(), to, true); missing != nil && missing.Name() == method {
+				missing, _ := types.MissingMethod(conversion.X.Type(), to, true)
+				if missing != nil && missing.Name() == method {
 					return true
 				}
 			}
 		}
 	}
-	return slices.ContainsFunc(fn.AnonFuncs, func(literal *ssa.Function) bool { return convertsWithout(literal, method) })
+	return slices.ContainsFunc(fn.AnonFuncs, func(f *ssa.Function) bool { return convertsWithout(f, method) })
 }
 
 // embeddedTypes returns those of the session's types that t is, points to or embeds at any depth.

@@ -13,8 +13,7 @@ func (s *Scope) CheckRepeated(filename, text string) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	outside := func(p *piece) bool { return p.kind == funcPiece || p.kind == importPiece }
-	if len(pieces) == 0 || slices.ContainsFunc(pieces, outside) {
+	if len(pieces) == 0 || slices.ContainsFunc(pieces, (*piece).isOutsideFunctions) {
 		return nil, errors.New("only statements and expressions can be repeated; declare functions and imports first")
 	}
 	body := pieces[0]

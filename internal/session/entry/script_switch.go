@@ -62,8 +62,9 @@ func (c *choice) settleSwitches() {
 		}
 	}
 	clear(c.chainOf)
+	unused := func(obj types.Object) bool { return !c.needed[c.declared[obj]] }
 	c.chains = slices.DeleteFunc(c.chains, func(ch *chain) bool {
-		ch.definitions = slices.DeleteFunc(ch.definitions, func(obj types.Object) bool { return !c.needed[c.declared[obj]] })
+		ch.definitions = slices.DeleteFunc(ch.definitions, unused)
 		return len(ch.definitions) < 2 && ch.promoted == nil
 	})
 	for _, ch := range c.chains {
@@ -77,7 +78,8 @@ func (c *choice) settleSwitches() {
 func (g gain) overrides() (promotion, bool) {
 	for _, p := range g.hides {
 		old, ok := p.object.(*types.Func)
-		if ok && behindPointer(p.receiver) == receiverOf(g.method).Type() && types.Identical(old.Type(), g.method.Type()) {
+		own := behindPointer(p.receiver) == receiverOf(g.method).Type()
+		if ok && own && types.Identical(old.Type(), g.method.Type()) {
 			return p, true
 		}
 	}

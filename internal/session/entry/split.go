@@ -41,6 +41,9 @@ type piece struct {
 
 func (p *piece) isDeclaration() bool { return p.kind > statementPiece }
 
+// isOutsideFunctions reports whether p cannot stand in the body of one.
+func (p *piece) isOutsideFunctions() bool { return p.kind == funcPiece || p.kind == importPiece }
+
 // from returns the piece of the given kind that lies between two offsets of p.
 func (p *piece) from(kind pieceKind, start, end int) *piece {
 	return &piece{kind: kind, text: p.text[start:end], pos: p.position(start)}

@@ -36,10 +36,11 @@ type askedInput struct {
 	ask    func()
 	reader *os.File // scripts hold this pointer, so a new pipe is copied into it
 
-	mu     sync.Mutex
-	writer *os.File // nil once the input has ended
-	asked  bool     // since the pipe was made
-	open   bool     // a question has no answer yet
+	mu       sync.Mutex
+	original *os.File // of that copy, which the collector must not close
+	writer   *os.File // nil once the input has ended
+	asked    bool     // since the pipe was made
+	open     bool     // a question has no answer yet
 }
 
 func newAskedInput(ask func()) (*askedInput, error) {
@@ -95,7 +96,8 @@ func (a *askedInput) renew() {
 		return
 	}
 	if r, w, err := os.Pipe(); err == nil { // or else the input stays at its end
-		*a.reader, a.writer, a.asked = *r, w, false
+		_ = a.reader.Close() // a script may have done so
+		*a.reader, a.original, a.writer, a.asked = *r, r, w, false
 	}
 }
 

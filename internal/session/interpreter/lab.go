@@ -25,7 +25,8 @@ func runLab(ctx context.Context, in *interpreter, argument string) error {
 	if err != nil {
 		return fmt.Errorf(":lab: %w", err)
 	}
-	if in.mode == protocol.Notebook && len(args) > 0 && args[0] == "picture" && !slices.ContainsFunc(args, asksForText) {
+	draws := len(args) > 0 && args[0] == "picture" && !slices.ContainsFunc(args, asksForText)
+	if draws && in.mode == protocol.Notebook {
 		return in.showLabPicture(ctx, args)
 	}
 	return in.lab(ctx, args, in.stdout)
