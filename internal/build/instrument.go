@@ -93,7 +93,8 @@ func usersPackages(all []*listed) (packages []*listed, importOurs bool) {
 		if importOurs = importOurs || isOurs(plainPath(path)); p == nil || seen[p.ImportPath] {
 			return
 		}
-		if seen[p.ImportPath] = true; p.Standard || p.Dir == "" || isOurs(plainPath(path)) {
+		_, builtIn := stdlib.Resolve(plainPath(path))
+		if seen[p.ImportPath] = true; p.Standard || p.Dir == "" || builtIn || isOurs(plainPath(path)) {
 			return
 		}
 		packages = append(packages, p)

@@ -51,7 +51,7 @@ func fromCheckout(t *testing.T, root string) (env []string, version string) {
 	}, run(t, root, nil, "git", "rev-parse", "HEAD")
 }
 
-// tryBinary runs an example and a lab with no Go to be found.
+// tryBinary runs an example and a lab with no Go to be found, and builds the example.
 func tryBinary(t *testing.T, binary, version string) {
 	home := filepath.Join(t.TempDir(), "a home é")
 	if err := os.Mkdir(home, 0o777); err != nil {
@@ -61,6 +61,10 @@ func tryBinary(t *testing.T, binary, version string) {
 	contains(t, run(t, home, env, binary, "version"), version)
 	run(t, home, env, binary, "examples", "saxpy")
 	contains(t, run(t, home, env, binary, "run", "saxpy"), "[12 24 36]")
+
+	// With Go, the binary has all the source that a program needs.
+	run(t, home, nil, binary, "build", "-o", "saxpy.exe", "saxpy")
+	contains(t, run(t, home, env, filepath.Join(home, "saxpy.exe")), "[12 24 36]")
 
 	run(t, home, env, binary, "lab", "start", "map", "first")
 	starter := filepath.Join(home, "first", "kernel.go")

@@ -43,10 +43,8 @@ func (r *rewriter) probes() {
 			if onLine[line]++; body == nil {
 				continue
 			}
-			for i, name := range typeArgs {
-				if name != "" {
-					p.add(fmt.Sprint("*", i), "(*"+name+")(nil)")
-				}
+			for _, name := range typeArgs {
+				p.addType(name)
 			}
 			r.insert(body.Lbrace+1, p.text(r.Part, line, onLine[line]-1))
 		}
@@ -63,6 +61,14 @@ func (p *probe) addCopy(name, variable string) {
 	own := fmt.Sprint("_gpurepl", len(p.copies))
 	p.copies = append(p.copies, own+" := "+variable+"; ")
 	p.add(name, "&"+own)
+}
+
+func (p *probe) addType(name string) {
+	if name == "" {
+		p.add("?", "nil")
+	} else {
+		p.add("*", "(*"+name+")(nil)")
+	}
 }
 
 func (p *probe) text(file, line, nth int) string {

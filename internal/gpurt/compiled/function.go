@@ -39,6 +39,11 @@ func (h *Host) Func(t types.Type, p unsafe.Pointer) kernel.Closure {
 	if value == nil {
 		return kernel.Closure{}
 	}
+	return h.recent.get(value, func() kernel.Closure { return h.takeApart(t, value) })
+}
+
+// takeApart describes a function value. It takes the lock itself.
+func (h *Host) takeApart(t types.Type, value unsafe.Pointer) kernel.Closure {
 	key := targetKey{*(*uintptr)(value), t}
 	known, ok := h.targets.Load(key)
 	if !ok {
@@ -46,7 +51,7 @@ func (h *Host) Func(t types.Type, p unsafe.Pointer) kernel.Closure {
 	}
 	switch found := known.(*target); {
 	case found.probe != nil:
-		return h.recent.get(value, func() kernel.Closure { return found.probe.ask(h, value) })
+		return found.probe.ask(h, value)
 	case found.bound && found.closure.Func != nil:
 		return kernel.Closure{Func: found.closure.Func, Bindings: []unsafe.Pointer{receiverIn(value, found.closure.Func)}}
 	default:

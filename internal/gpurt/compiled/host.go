@@ -13,6 +13,7 @@ import (
 	"go/types"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -164,25 +165,26 @@ func outermost(fn *ssa.Function) *ssa.Function {
 func (*Host) Generation() uint64 { return 0 }
 
 // A stack is the innermost calls of a goroutine.
-type stack [12]uintptr
+type stack [16]uintptr
 
 // places remembers where stacks leave our packages, which costs far more to work out than they do to get.
 var places sync.Map
 
 // Caller returns the innermost call from outside our own packages.
 func (*Host) Caller() token.Position {
-	var calls stack
-	n := runtime.Callers(2, calls[:])
-	if pos, ok := places.Load(calls); ok {
-		return pos.(token.Position)
+	// Each frame takes time to get, and most calls have only a few of ours.
+	for _, depth := range [...]int{5, len(stack{})} {
+		var calls stack
+		runtime.Callers(2, calls[:depth])
+		pos, ok := places.Load(calls)
+		if !ok {
+			pos, _ = places.LoadOrStore(calls, firstOutside(slices.Clone(calls[:depth])))
+		}
+		if pos := pos.(token.Position); pos.IsValid() {
+			return pos
+		}
 	}
-	key := calls
-	if pos := firstOutside(key[:n]); pos.IsValid() {
-		places.Store(key, pos)
-		return pos
-	}
-	all := make([]uintptr, 64)
-	return firstOutside(all[:runtime.Callers(2, all)])
+	return token.Position{}
 }
 
 // Position returns the place of a program counter from runtime.Callers.

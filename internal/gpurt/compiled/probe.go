@@ -3,7 +3,6 @@ package compiled
 import (
 	"fmt"
 	"go/types"
-	"maps"
 	"reflect"
 	"runtime"
 	"slices"
@@ -33,7 +32,7 @@ type probe struct {
 // An answer is the function that a reply has stood for.
 type answer struct {
 	site  registry.Site
-	types map[string]reflect.Type
+	types []reflect.Type
 	fn    *ssa.Function
 }
 
@@ -103,16 +102,17 @@ func (p *probe) ask(h *Host, fn unsafe.Pointer) (closure kernel.Closure) {
 }
 
 func variableIn(reply *registry.Reply, free *ssa.FreeVar) reflect.Value {
+	name := free.Name()
 	if free.Parent().Parent() == nil {
-		return reply.Variables[registry.Receiver]
+		name = registry.Receiver
 	}
-	return reply.Variables[free.Name()]
+	return reply.Variables[slices.IndexFunc(reply.Variables, func(v registry.Variable) bool { return v.Name == name })].Pointer
 }
 
 // function returns the function that has replied, after checking that what it holds can be read.
 func (p *probe) function(h *Host, reply *registry.Reply) *ssa.Function {
 	for _, a := range p.answers {
-		if a.site == reply.Site && maps.Equal(a.types, reply.Types) {
+		if a.site == reply.Site && slices.Equal(a.types, reply.Types) {
 			return a.fn
 		}
 	}
@@ -125,7 +125,7 @@ func (p *probe) function(h *Host, reply *registry.Reply) *ssa.Function {
 	c, top, known := p.candidates[i], outermost(declared), typeArguments{}
 	known.infer(c.signature(), p.signature)
 	for i, param := range slices.Collect(top.TypeParams().TypeParams()) {
-		if compiled := reply.Types[fmt.Sprint(i)]; compiled != nil {
+		if compiled := reply.Types[i]; compiled != nil {
 			known[param] = h.describe(compiled)
 		}
 	}
@@ -147,7 +147,7 @@ func (p *probe) function(h *Host, reply *registry.Reply) *ssa.Function {
 	return fn
 }
 
-// recentClosures remembers replies, since a launch looks at a function value once for each variable that
+// recentClosures remembers function values, since a launch looks at a function value once for each variable that
 // it captures. It forgets them at each collection, so that it keeps no array alive.
 type recentClosures struct {
 	mu    sync.Mutex
@@ -159,7 +159,7 @@ type closureTable [61]struct {
 	closure kernel.Closure
 }
 
-func (r *recentClosures) get(value unsafe.Pointer, ask func() kernel.Closure) kernel.Closure {
+func (r *recentClosures) get(value unsafe.Pointer, takeApart func() kernel.Closure) kernel.Closure {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	table := r.table.Value()
@@ -169,7 +169,7 @@ func (r *recentClosures) get(value unsafe.Pointer, ask func() kernel.Closure) ke
 	}
 	entry := &table[uintptr(value)%uintptr(len(table))]
 	if entry.value != value {
-		entry.closure = ask()
+		entry.closure = takeApart()
 		entry.value = value
 	}
 	return entry.closure

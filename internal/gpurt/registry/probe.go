@@ -15,7 +15,7 @@ import (
 // Only the compiler knows where a closure keeps its variables, so the closure is asked.
 // gpurepl build puts a probe at the start of each function literal:
 //
-//	func(i int) { if Asked() { n := n; Answer(file, 12, 0, "n &sum *T", &n, &sum, (*T)(nil)) }; ...
+//	func(i int) { if Asked() { n := n; Answer(file, 12, 0, "n &sum *", &n, &sum, (*T)(nil)) }; ...
 //
 // Ask calls the function on a marked goroutine, and Answer unwinds it before any of the user's code runs.
 
@@ -28,11 +28,19 @@ type Site struct {
 // A Reply is what a function has said of itself.
 type Reply struct {
 	Site
-	Variables map[string]reflect.Value // pointers to what it captures, or to its receiver
-	Types     map[string]reflect.Type  // the type arguments of the declaration that it is in
+	// Variables has pointers to what it captures, or to its receiver.
+	Variables []Variable
+	// Types has the type arguments of the declaration that it is in. One that it could not name is nil.
+	Types []reflect.Type
 }
 
-// Receiver stands for a method's receiver among the Variables.
+// A Variable is a pointer with a name.
+type Variable struct {
+	Name    string
+	Pointer reflect.Value
+}
+
+// Receiver is the name of a method's receiver among the Variables.
 const Receiver = "."
 
 // Asking counts the calls of Ask that are under way.
@@ -60,7 +68,7 @@ func Ask(fn reflect.Value, zeros []reflect.Value) (reply *Reply) {
 
 // Answer ends the call of a function that is being asked, and returns in any other goroutine.
 // Each of the names stands for a value: "x" for the address of a copy of a variable that never changes,
-// "&x" for the address of any other, and "*T" for a nil pointer to a type argument.
+// "&x" for the address of any other, "*" for a nil pointer to the next type argument, and "?" for one that is hidden.
 func Answer(site Site, names string, values []any) {
 	if abi.Labels() != mark() {
 		return
@@ -70,18 +78,21 @@ func Answer(site Site, names string, values []any) {
 	address := uintptr(unsafe.Pointer(&values))
 	hidden := **(**[]any)(unsafe.Pointer(&address))
 
-	reply := &Reply{site, map[string]reflect.Value{}, map[string]reflect.Type{}}
-	for i, name := range strings.Fields(names) {
-		v := reflect.ValueOf(hidden[i])
-		switch name[0] {
+	reply := &Reply{Site: site, Variables: make([]Variable, 0, len(hidden))}
+	for _, value := range hidden {
+		var name string
+		name, names, _ = strings.Cut(names, " ")
+		switch v := reflect.ValueOf(value); name[0] {
 		case '&':
-			reply.Variables[name[1:]] = v
+			reply.Variables = append(reply.Variables, Variable{name[1:], v})
 		case '*':
-			reply.Types[name[1:]] = v.Type().Elem()
-		default: // a pointer to a copy on the caller's stack
+			reply.Types = append(reply.Types, v.Type().Elem())
+		case '?':
+			reply.Types = append(reply.Types, nil)
+		default: // the copy is on the caller's stack
 			own := reflect.New(v.Type().Elem())
 			own.Elem().Set(v.Elem())
-			reply.Variables[name] = own
+			reply.Variables = append(reply.Variables, Variable{name, own})
 		}
 	}
 	panic(reply)
