@@ -42,7 +42,7 @@ func (t *Task) End() {
 	for _, a := range t.scratch {
 		a.discard()
 	}
-	if t.mailbox != nil {
+	if t.mailbox != nil && t.ctx.lost.Load() == nil {
 		// Read has not returned, so a kernel may yet write to it. Any failure meets the next wait.
 		_ = t.mailbox.mapped.mem.release()
 	}

@@ -120,7 +120,8 @@ func read(r io.Reader, size int64, t reflect.Type) (data reflect.Value, shape []
 	n, _ := count(h.shape)
 	width := int(stored.Elem().Size())
 	if have := (size - int64(headerSize)) / int64(width); have < int64(n) {
-		return data, nil, fmt.Errorf("it is cut short: the shape %v has %d elements, and the file %d", h.shape, n, max(have, 0))
+		const format = "it is cut short: the shape %v has %d elements, and the file %d"
+		return data, nil, fmt.Errorf(format, h.shape, n, max(have, 0))
 	}
 	if err := hostalloc.Fits(n * max(width, int(t.Elem().Size()))); err != nil {
 		return data, nil, err

@@ -135,7 +135,8 @@ func (loops[T, Wide]) Compare(gotSpan, wantSpan value.Span, tolerance float64) e
 	if count == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d of %d elements differ by more than %g: the first is [%d] = %v, want %v; the worst is [%d] = %v, want %v (off by %.3g)",
+	return fmt.Errorf("%d of %d elements differ by more than %g: "+
+		"the first is [%d] = %v, want %v; the worst is [%d] = %v, want %v (off by %.3g)",
 		count, len(want), tolerance, first, got[first], want[first], worst, got[worst], want[worst], worstBy)
 }
 

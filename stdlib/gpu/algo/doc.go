@@ -15,4 +15,4 @@ package algo
 // A fault ends one thread and the others run on. So no kernel that calls a function of the user's
 // waits for another block, which might then never answer: only the radix sort does.
 //
-// Scripts interpret all of this package, which therefore has no variables.
+// Scripts run all of this package from its source, without its initializer, so it has no variables.

@@ -89,7 +89,8 @@ func mark(marks []stripMarks, counts []int, kept *[markRows]bool) {
 		count += bits.OnesCount32(words[row])
 	}
 	if strip := warpNumber(); gpu.LaneID() == 0 && strip < len(counts) {
-		if counts[strip] = count; strip < len(marks) {
+		counts[strip] = count
+		if strip < len(marks) {
 			marks[strip] = words
 		}
 	}
@@ -126,6 +127,3 @@ func eachMarked(words stripMarks, offset int, visit func(row, to int)) {
 		offset += bits.OnesCount32(word)
 	}
 }
-
-// lanesBefore counts the lanes of a set that come before the caller's.
-func lanesBefore(set uint32) int { return bits.OnesCount32(set & (1<<gpu.LaneID() - 1)) }

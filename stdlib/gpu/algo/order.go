@@ -41,7 +41,7 @@ func signOf[K gpu.Real]() uint64 {
 }
 
 func floatRank[U uint32 | uint64](bits, sign, infinity U) U {
-	size := bits &^ sign
+	size := bits &^ sign // the rank of zero is chosen so that infinity's is all ones
 	rank := ^infinity + size
 	if bits >= sign {
 		rank = ^infinity - size

@@ -82,6 +82,7 @@ func reduceRuns[K, V any](
 	run += int(WarpScan(count, add[int32]) - count)
 
 	first := start + lane*markRows
+	// The first walk finds the lane's own tail. The second knows what comes before it, and stores the runs.
 	walk := func(sofar tail[V], end func(i int, total V)) tail[V] {
 		for j := range markRows {
 			gpu.Unroll(0)
@@ -97,7 +98,8 @@ func reduceRuns[K, V any](
 	before := gpu.ShuffleUp(through, 1)
 	switch lane {
 	case 0:
-		if before = (tail[V]{}); strip == 0 && len(keys) > 0 {
+		before = tail[V]{}
+		if strip == 0 && len(keys) > 0 {
 			firsts[0] = keys[0]
 		}
 	case lanes - 1:
@@ -108,7 +110,8 @@ func reduceRuns[K, V any](
 	if ends != 0 {
 		walk(before, func(i int, total V) {
 			totals[run] = total
-			if run++; run < len(firsts) {
+			run++
+			if run < len(firsts) {
 				firsts[run] = keys[i+1]
 			}
 		})

@@ -16,9 +16,11 @@ func ExclusiveScan[T any](dst, src *gpu.Array[T], identity T, op func(a, b T) T)
 	checkAndScan("algo.ExclusiveScan", dst, src, identity, op, exclusive)
 }
 
-const inclusive, exclusive = false, true
+type scanKind bool
 
-func checkAndScan[T any](name string, dst, src *gpu.Array[T], identity T, op func(a, b T) T, kind bool) {
+const inclusive, exclusive scanKind = false, true
+
+func checkAndScan[T any](name string, dst, src *gpu.Array[T], identity T, op func(a, b T) T, kind scanKind) {
 	t := begin(name, core(dst), core(src))
 	defer t.End()
 	t.NeedLength("the destination", dst.Len(), "the source", src.Len())
@@ -29,11 +31,6 @@ func checkAndScan[T any](name string, dst, src *gpu.Array[T], identity T, op fun
 // A scan cuts its input into strips, one for each warp. One kernel finds each strip's total, those
 // are scanned, and another kernel scans each strip from the total of all before it. That reads the
 // input twice, but needs no barrier and no waiting.
-//
-// A strip has rows, and in each row a lane has one run of neighbours, which is one wide access:
-//
-//	row 0:  0 0 0 0  1 1 1 1  ...  31 31 31 31
-//	row 1:  0 0 0 0  1 1 1 1  ...
 
 func runOf[T any]() int   { return min(max(16/max(sizeOf[T](), 1), 1), 4) }
 func rowsOf[T any]() int  { return min(max(64/max(sizeOf[T](), 1), 1), 4) }
@@ -41,9 +38,6 @@ func stripOf[T any]() int { return rowsOf[T]() * lanes * runOf[T]() }
 
 // Up to maxFewTotals totals are not scanned: each warp adds up those that it needs, which saves a launch.
 const maxFewTotals = 8 * lanes
-
-// warpNumber returns the calling warp's number in the launch.
-func warpNumber() int { return gpu.GlobalIdx().X / lanes }
 
 // An operator is a function that is built on another. A closure would do, but a program that the
 // plain go command has built cannot launch one.
@@ -58,7 +52,7 @@ func plain[T any](op func(a, b T) T) operator[T, T] { return operator[T, T]{call
 
 func call[T any](a, b T, op func(a, b T) T) T { return op(a, b) }
 
-func scan[T, U any](t *gpurt.Task, dst, src *gpu.Array[T], identity T, op operator[T, U], kind bool) {
+func scan[T, U any](t *gpurt.Task, dst, src *gpu.Array[T], identity T, op operator[T, U], kind scanKind) {
 	strips := parts(src.Len(), stripOf[T]())
 	blocks := parts(strips, warps)
 	var totals *gpu.Array[T]
@@ -89,7 +83,7 @@ func totalStrips[T, U any](totals, src []T, identity T, op operator[T, U]) {
 	}
 }
 
-func scanStrips[T, U any](dst, src, totals []T, identity T, op operator[T, U], kind bool) {
+func scanStrips[T, U any](dst, src, totals []T, identity T, op operator[T, U], kind scanKind) {
 	strip, run := warpNumber(), runOf[T]()
 	start := strip * stripOf[T]()
 	own := make([]T, rowsOf[T]()*run)
@@ -108,7 +102,7 @@ func scanStrips[T, U any](dst, src, totals []T, identity T, op operator[T, U], k
 }
 
 // scanRow scans the run of each lane in place, and returns the carry for the next row.
-func scanRow[T any](run []T, carry T, op func(a, b T) T, kind bool) T {
+func scanRow[T any](run []T, carry T, op func(a, b T) T, kind scanKind) T {
 	through := op(carry, WarpScan(fold(run, op), op))
 	before := gpu.ShuffleUp(through, 1)
 	if gpu.LaneID() == 0 {
@@ -117,7 +111,8 @@ func scanRow[T any](run []T, carry T, op func(a, b T) T, kind bool) T {
 	for j, v := range run {
 		gpu.Unroll(0)
 		after := op(before, v)
-		if run[j] = after; kind == exclusive {
+		run[j] = after
+		if kind == exclusive {
 			run[j] = before
 		}
 		before = after
@@ -145,33 +140,4 @@ func fold[T any](run []T, op func(a, b T) T) T {
 		total = op(total, v)
 	}
 	return total
-}
-
-// loadStrip fills own with the calling lane's elements of a strip, and with pad past the end of src.
-func loadStrip[T any](own []T, run int, src []T, start int, pad T) {
-	for j := range own {
-		gpu.Unroll(0)
-		own[j] = pad
-	}
-	eachOfStrip(len(own), run, start, len(src), func(j, i int) { own[j] = src[i] })
-}
-
-// eachOfStrip calls visit for those of the lane's count elements that lie below n: j counts them, and
-// i is their index. A whole strip has code of its own, in which no branch keeps the accesses apart.
-func eachOfStrip(count, run, start, n int, visit func(j, i int)) {
-	first := start + gpu.ThreadIdx().X%lanes*run
-	offset := func(j int) int { return j/run*lanes*run + j%run }
-	if first+offset(count-1) < n {
-		for j := range count {
-			gpu.Unroll(0)
-			visit(j, first+offset(j))
-		}
-		return
-	}
-	for j := range count {
-		gpu.Unroll(0)
-		if i := first + offset(j); i < n {
-			visit(j, i)
-		}
-	}
 }

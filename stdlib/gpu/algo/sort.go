@@ -65,7 +65,8 @@ func sortFew[K gpu.Real, V any](keys []K, values []V, descending bool) {
 			to++
 		}
 	}
-	if keys[to] = key; sizeOf[V]() > 0 {
+	keys[to] = key
+	if sizeOf[V]() > 0 {
 		values[to] = value
 	}
 }

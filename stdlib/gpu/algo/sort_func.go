@@ -152,7 +152,9 @@ func stageTile[T any](count int, source func(i int) *T) func(i int) T {
 
 // mergeInBlock does the calling thread's share of a merge, and ends with a barrier. Elements stay
 // where they are: element(i) is the number of the one at position i, and out gets such numbers.
-func mergeInBlock[T any](out *[mergeTile]uint16, m merge, element func(i int) int, at func(int) T, cmp func(a, b T) int) {
+func mergeInBlock[T any](
+	out *[mergeTile]uint16, m merge, element func(i int) int, at func(int) T, cmp func(a, b T) int,
+) {
 	before := func(i, j int) bool { return cmp(at(element(i)), at(element(j))) < 0 }
 	splits, thread := gpu.Shared[[threads + 1]uint16](), gpu.ThreadIdx().X
 	start := min(thread*mergeShare, m.hi)

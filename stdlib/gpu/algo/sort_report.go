@@ -51,7 +51,8 @@ func (r reporter[W]) lookBack() (sum W) {
 			if word&1 != r.lap(ticket) {
 				break
 			}
-			if sum += word >> countShift; word&completeBit != 0 {
+			sum += word >> countShift
+			if word&completeBit != 0 {
 				return sum
 			}
 			ticket--

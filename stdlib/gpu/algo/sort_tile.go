@@ -80,7 +80,8 @@ func sortTile[K gpu.Real, V any, W report](
 	t.each(func(_, i int) {
 		key := t.ordered()[i]
 		to := shift[t.digitOf(key)] + W(i)
-		if toKeys[to] = key; sizeOf[V]() > 0 {
+		toKeys[to] = key
+		if sizeOf[V]() > 0 {
 			toValues[:len(toKeys)][to] = t.orderedValue(i)
 		}
 	})

@@ -65,8 +65,11 @@ func findDigit[T gpu.Real](limit []threshold, a []T, k int) {
 	}
 	digit := digits - 1 - thread
 	count := gpu.AtomicExch(&l.counts[digit], 0)
-	if above += BlockScan(count, add[int]) - count; above < k && k <= above+count {
-		l.rank, l.found, l.above, l.finished = sofar|uint64(digit)<<(8*place), l.found+1, above, 0
+	above += BlockScan(count, add[int]) - count
+	if above < k && k <= above+count {
+		l.rank, l.above = sofar|uint64(digit)<<(8*place), above
+		l.found++
+		l.finished = 0
 	}
 }
 
@@ -98,7 +101,8 @@ func countTop[T gpu.Real](counts []int, limit []threshold, a []T) {
 			equal++
 		}
 	})
-	if both := WarpScan(above<<16|equal, add[int32]); gpu.LaneID() == lanes-1 && strip < strips {
+	both := WarpScan(above<<16|equal, add[int32]) // one scan serves two small counts
+	if gpu.LaneID() == lanes-1 && strip < strips {
 		counts[strip], counts[strips+strip] = int(both>>16), int(both&0xffff)
 	}
 }

@@ -196,9 +196,10 @@ func selections[T any](s []T, key func(T) int) {
 	same("Filter", algo.Filter(a, func(v T) bool { return key(v) < limit }).ToHost(), pick(s, indices))
 	same("Where", algo.Where(len(s), func(i int) bool { return key(a.At(i)) < limit }).ToHost(), indices)
 	same("Histogram", algo.Histogram(len(s), bins, func(i int) int { return key(a.At(i)) - 3 }).ToHost(), counts)
+	lesser := func(a, b int) int { return min(a, b) }
 	same("Sum and Reduce", []int{
 		algo.Sum(len(s), func(i int) int { return key(a.At(i)) * i }),
-		algo.Reduce(len(s), math.MaxInt, func(i int) int { return key(a.At(i)) - i }, func(a, b int) int { return min(a, b) }),
+		algo.Reduce(len(s), math.MaxInt, func(i int) int { return key(a.At(i)) - i }, lesser),
 	}, []int{sum, least})
 }
 
@@ -279,7 +280,8 @@ func collect(out []collective, in []line[uint32]) {
 }
 
 func collectives() {
-	for _, block := range [][]int{{1, 1, 1}, {31, 1, 1}, {33, 1, 1}, {5, 7, 3}, {32, 31, 1}, {1 + random.IntN(1024), 1, 1}, {16, 8, 8}} {
+	blocks := [][]int{{1, 1, 1}, {31, 1, 1}, {33, 1, 1}, {5, 7, 3}, {32, 31, 1}, {16, 8, 8}}
+	for _, block := range append(blocks, []int{1 + random.IntN(1024), 1, 1}) {
 		n := block[0] * block[1] * block[2]
 		in, got, want := make([]line[uint32], n), make([]collective, n), make([]collective, n)
 		for i := range in {

@@ -33,7 +33,8 @@ func counting(shape ...int) gpu.Tensor[int] {
 
 func main() {
 	five := counting(2, 3, 2, 2, 3)
-	for _, t := range []gpu.Tensor[int]{five, five.Transpose(0, 4), five.Index(1).Slice(3, 1, 3), counting(7), counting(0, 3)} {
+	views := []gpu.Tensor[int]{five, five.Transpose(0, 4), five.Index(1).Slice(3, 1, 3), counting(7), counting(0, 3)}
+	for _, t := range views {
 		got, want := []int{0}, 0
 		gpu.Launch(total, gpu.Cover(t.Len()), got, t)
 		for i, v := range t.ToHost() {
