@@ -40,7 +40,7 @@ func (rt *Runtime) Capture(f func()) *Graph {
 	for _, blocks := range c.scratch {
 		g.scratch = append(g.scratch, blocks...)
 	}
-	if g.ctx != nil && !g.ctx.dev.Simulated() && g.unusable() == nil {
+	if g.ctx != nil && g.ctx.dev.kind.joinsSteps() && g.unusable() == nil {
 		var err error
 		g.joined, err = g.join()
 		g.ctx.check(op, err)

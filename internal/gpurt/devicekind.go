@@ -20,6 +20,8 @@ type deviceKind interface {
 	equip(c *context)
 	// stagesCopies reports whether large copies are quicker through pinned memory.
 	stagesCopies() bool
+	// joinsSteps reports whether a graph's steps are better given to the driver as one.
+	joinsSteps() bool
 	// crashesAnonymously reports whether a bad access ends the context without naming its launch.
 	crashesAnonymously() bool
 	// revive makes a context that has failed usable again, and reports whether that can be done.

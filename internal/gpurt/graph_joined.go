@@ -24,6 +24,9 @@ type joinedSteps struct {
 	lastLane atomic.Uint64 // the number of the lane of the latest replay
 }
 
+func (realGPU) joinsSteps() bool   { return true }
+func (simulator) joinsSteps() bool { return false } // its checkers are told of each step
+
 // joinable reports whether a launch needs nothing but a node. One that prints needs its buffer emptied
 // between replays, linked Go functions have one record for all launches, and a node takes no cooperative
 // launch whose parameters lie in one buffer.

@@ -2,6 +2,7 @@ package libcuda
 
 import (
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -65,7 +66,7 @@ func (l *Library) GraphAddMemsetNode(
 ) (driver.GraphNode, error) {
 	node := &memsetNode{dst: dst, value: value, elementSize: uint32(elementSize), width: n, height: 1}
 	return l.addNode(cuGraphAddMemsetNode, ctx, graph, after, unsafe.Pointer(node),
-		uintRange.check("elementSize", elementSize), sizeRange.check("n", n))
+		driver.CheckMemsetNode(value, elementSize, n))
 }
 
 func (l *Library) GraphAddMemcpyNode(
@@ -76,7 +77,7 @@ func (l *Library) GraphAddMemcpyNode(
 		dst:   memcpyEnd{memoryType: driver.CU_MEMORYTYPE_UNIFIED, device: dst},
 		bytes: bytes, height: 1, depth: 1,
 	}
-	return l.addNode(cuGraphAddMemcpyNode, ctx, graph, after, unsafe.Pointer(node), sizeRange.check("bytes", bytes))
+	return l.addNode(cuGraphAddMemcpyNode, ctx, graph, after, unsafe.Pointer(node), driver.CheckMemcpyNode(bytes))
 }
 
 // addNode calls one of the functions that add a node. That for a kernel ignores the last argument.
@@ -84,10 +85,8 @@ func (l *Library) addNode(
 	p proc, ctx driver.Context, graph driver.Graph, after []driver.GraphNode, params unsafe.Pointer, checks ...refusal,
 ) (added driver.GraphNode, err error) {
 	checks = append(checks, l.live(kindGraph, uintptr(graph)))
-	for _, earlier := range after {
-		if checks = append(checks, l.live(kindGraphNode, uintptr(earlier))); earlier == 0 {
-			checks = append(checks, refuse(driver.CUDA_ERROR_INVALID_HANDLE, "a dependency is 0"))
-		}
+	for i, earlier := range after {
+		checks = append(checks, l.dependency(graph, earlier, after[:i]))
 	}
 	if err = l.enter(p, ctx, checks...); err != nil {
 		return 0, err
@@ -99,6 +98,18 @@ func (l *Library) addNode(
 		l.objects.add(&node{object: object{kindGraphNode, uintptr(added)}}, object{kindGraph, uintptr(graph)})
 	}
 	return added, l.result(p, r)
+}
+
+func (l *Library) dependency(graph driver.Graph, earlier driver.GraphNode, others []driver.GraphNode) refusal {
+	switch n := l.objects.find(object{kindGraphNode, uintptr(earlier)}); {
+	case n == nil:
+		return refuse(driver.CUDA_ERROR_INVALID_HANDLE, "node %#x does not exist, or was destroyed", uintptr(earlier))
+	case n.owner == nil || n.owner.handle != uintptr(graph):
+		return refuse(driver.CUDA_ERROR_INVALID_VALUE, "a dependency is of another graph")
+	case slices.Contains(others, earlier):
+		return refuse(driver.CUDA_ERROR_INVALID_VALUE, "a dependency is given twice")
+	}
+	return nil
 }
 
 // GraphInstantiateWithFlags gives the result to the context, since it outlives its graph.

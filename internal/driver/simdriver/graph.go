@@ -69,9 +69,8 @@ func (d *Driver) GraphAddMemsetNode(
 ) (driver.GraphNode, error) {
 	const name = "cuGraphAddMemsetNode"
 	return d.addNode(name, ctx, g, after, func(d *Driver, in driver.Stream) error {
-		if n == 0 || elementSize != 1 && elementSize != 2 && elementSize != 4 || uint64(value)>>(8*elementSize) != 0 {
-			return driver.Fail(name, driver.CUDA_ERROR_INVALID_VALUE,
-				"a node sets one or more elements of 1, 2 or 4 bytes, to a value that fits them")
+		if err := driver.CheckMemsetNode(value, elementSize, n); err != nil {
+			return err
 		}
 		return d.fill(name, ctx, dst, value, elementSize, n, in)
 	})
@@ -82,8 +81,8 @@ func (d *Driver) GraphAddMemcpyNode(
 ) (driver.GraphNode, error) {
 	const name = "cuGraphAddMemcpyNode"
 	return d.addNode(name, ctx, g, after, func(d *Driver, in driver.Stream) error {
-		if bytes == 0 {
-			return driver.Fail(name, driver.CUDA_ERROR_INVALID_VALUE, "a node copies one byte or more")
+		if err := driver.CheckMemcpyNode(bytes); err != nil {
+			return err
 		}
 		return d.deviceCopy(name, ctx, dst, src, bytes, in)
 	})

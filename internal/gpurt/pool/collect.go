@@ -6,9 +6,9 @@ import "runtime"
 const (
 	// minGrowth is how many bytes may be handed out between collections, at least.
 	minGrowth = 256 << 20
-	// blocksPerCollection spreads a collection, which takes a millisecond or two, over the kernels
-	// that fill this many large blocks.
-	blocksPerCollection = 32
+	// blocksPerCollection spreads a collection, which takes a millisecond or two, over the launches that fill
+	// this many blocks. Of large ones an eighth of the pool's limit is enough, since their kernels take longer.
+	blocksPerCollection = 256
 	// minSweep is how many blocks may be live before dead ones are looked for.
 	minSweep = 1024
 )

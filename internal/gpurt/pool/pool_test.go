@@ -153,9 +153,9 @@ func (e *endless) MemAlloc(_ driver.Context, bytes int) (driver.DevicePtr, error
 }
 
 func TestDroppingBlocksTakesBoundedMemoryAndFewCollections(t *testing.T) {
-	const size, rounds = 64 << 20, 1000
+	const size, rounds, limit = 64 << 20, 1000, 20 << 30
 	device := new(endless)
-	p := New(device, 0, 20<<30, false)
+	p := New(device, 0, limit, false)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for range rounds {
@@ -163,7 +163,7 @@ func TestDroppingBlocksTakesBoundedMemoryAndFewCollections(t *testing.T) {
 	}
 	runtime.ReadMemStats(&after)
 	collections := after.NumForcedGC - before.NumForcedGC
-	if device.allocated > 4*blocksPerCollection*size || collections > 2*rounds/blocksPerCollection {
+	if device.allocated > limit/2 || collections > rounds/16 {
 		t.Errorf("%d blocks were made, in %d collections", device.allocated/size, collections)
 	}
 }

@@ -45,18 +45,21 @@ func TestBadNodes(t *testing.T) {
 	each(t, func(r rig) {
 		f, p, g := kernel("add"), r.upload(1, 2), must(GraphCreate(0))
 		first, foreign := must(addNode(g, f, p, 1, 1)), must(addNode(must(GraphCreate(0)), f, p, 1, 1))
-		for _, err := range []error{
+		refusals := []error{
 			second(addNode(g, f, p, 1, 1, first, first)),
 			second(addNode(g, f, p, 1, 1, foreign)),
-			second(GraphAddKernelNode(g, nil, f, 1, 1, 1, 2048, 1, 1, 0, p, uint32(1), uint32(1))),
 			second(GraphAddKernelNode(g, nil, f, 1, 1, 1, 1, 1, 1, 0, p)),
 			second(GraphAddMemsetNode(g, nil, p, 0, 3, 1)),
 			second(GraphAddMemsetNode(g, nil, p, 0, 4, 0)),
 			second(GraphAddMemsetNode(g, nil, p, 256, 1, 1)),
-			second(GraphAddMemsetNode(g, nil, p, 0, 4, 1<<30)),
 			second(GraphAddMemcpyNode(g, nil, p, p+4, 0)),
-			second(GraphAddMemcpyNode(g, nil, p, p+4, 1<<30)),
-		} {
+		}
+		if r.device == "sim" { // NVIDIA's driver need not find these until the graph is readied or run
+			refusals = append(refusals,
+				second(GraphAddKernelNode(g, nil, f, 1, 1, 1, 2048, 1, 1, 0, p, uint32(1), uint32(1))),
+				second(GraphAddMemsetNode(g, nil, p, 0, 4, 1<<30)), second(GraphAddMemcpyNode(g, nil, p, p+4, 1<<30)))
+		}
+		for _, err := range refusals {
 			r.fails(err, CUDA_ERROR_INVALID_VALUE, "cuGraphAdd")
 		}
 		r.fails(second(GraphCreate(1)), CUDA_ERROR_INVALID_VALUE)
