@@ -64,7 +64,8 @@ func (g *Graph) join() (*joinedSteps, error) {
 		whole.image.stack = max(whole.image.stack, k.fn.image.stack)
 		if _, known := watchOf[k.kind()]; !known && k.fn.canFault() {
 			watchOf[k.kind()] = len(joined.watched)
-			joined.watched = append(joined.watched, launch{fn: k.fn, shape: k.shape, site: k.job.site})
+			l := launch{fn: k.fn, shape: k.shape, site: k.job.site, originals: k.job.originals(k.fn)}
+			joined.watched = append(joined.watched, l)
 		}
 	}
 	if err := c.sweep(); err != nil { // unreachable graphs give their records back

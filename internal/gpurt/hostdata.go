@@ -108,6 +108,14 @@ func (j *job) arraysApart() bool {
 	return true
 }
 
+// originals returns the way back from the copies to the host's memory, if the code prints pointers.
+func (j *job) originals(fn *function) hostcopy.Originals {
+	if fn.code == nil || !slices.ContainsFunc(fn.code.Prints, func(site kernel.PrintSite) bool { return site.HostPointers }) {
+		return nil
+	}
+	return j.hosts.Originals()
+}
+
 // describeHosts names the job's host memory for the simulator. Foreign code may write all of it.
 func (j *job) describeHosts(foreign bool) (arrays []report.Array) {
 	for _, in := range j.hosts.Roots {

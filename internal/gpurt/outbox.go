@@ -80,14 +80,14 @@ func (rt *Runtime) say(format string, args ...any) {
 
 // An output is the output buffer of one launch.
 type output struct {
-	watch
+	printout.Format
 	launch  string
 	data    []byte
 	dropped int
 }
 
 func (p output) print(rt *Runtime) {
-	printout.Write(rt.stdout(), p.data, p.code, p.host)
+	p.Write(rt.stdout(), p.data)
 	if p.dropped > 0 {
 		rt.say("gpu: %s dropped past the limit of %s of output (see --print-limit) in %s",
 			words.Count(p.dropped, "print call was", "print calls were"), words.Bytes(rt.opts.PrintLimit), p.launch)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
-	"github.com/gpurepl/gpurepl/internal/gpurt/printout"
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
@@ -30,15 +30,16 @@ type queue struct {
 
 // A launch is a kernel that was handed to the driver.
 type launch struct {
-	fn      *function
-	joined  *joinedSteps // set if it is the replay of a graph, for which fn stands in
-	shape   kernel.Shape
-	site    site
-	stream  *lane // nil for the default stream
-	try     *try
-	seq     uint64
-	slot    slot
-	failure *error // where the simulator leaves its verdict
+	fn        *function
+	joined    *joinedSteps // set if it is the replay of a graph, for which fn stands in
+	shape     kernel.Shape
+	site      site
+	stream    *lane // nil for the default stream
+	try       *try
+	seq       uint64
+	slot      slot
+	originals hostcopy.Originals // of the pointers that it may print
+	failure   *error             // where the simulator leaves its verdict
 }
 
 func (l launch) String() string {
@@ -58,7 +59,7 @@ func (l *launch) like(other *launch) bool {
 
 // fault words the first fault in a status record.
 func (l *launch) fault(out output, r *status.Record) *gpu.Error {
-	code, first := out.code, r.First()
+	code, first := out.Code, r.First()
 	if first.Site >= len(code.Faults) {
 		return gpu.Fault(fmt.Errorf("%v overwrote its status record", l))
 	}
@@ -76,7 +77,7 @@ func (l *launch) fault(out output, r *status.Record) *gpu.Error {
 	if where := l.site.String(); where != "" {
 		text += "\n  " + where + ": launched here"
 	}
-	message := printout.Message(first, out.data, code, out.host)
+	message := out.Message(first, out.data)
 	return gpu.Fault(&lateError{sync.OnceValue(func() string { return message() + text })})
 }
 

@@ -173,7 +173,8 @@ func (c *context) harvest(l *launch, w watch) error {
 	if err := c.chores.MemcpyDtoH(c.handle, bytesOf(&r), t.addr(w.slot)); err != nil {
 		return err
 	}
-	out := output{watch: w, launch: l.String(), data: make([]byte, min(r.Used, r.Cap)), dropped: int(r.Dropped)}
+	out := output{launch: l.String(), data: make([]byte, min(r.Used, r.Cap)), dropped: int(r.Dropped)}
+	out.Code, out.Host, out.Originals = w.code, w.host, l.originals
 	if r.Used > 0 {
 		if err := c.chores.MemcpyDtoH(c.handle, out.data, driver.DevicePtr(r.Output)); err != nil {
 			return err

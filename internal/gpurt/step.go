@@ -26,6 +26,7 @@ func (s *kernelStep) queue(stream *lane) {
 	j, fn, c := s.job, s.fn, s.fn.image.ctx
 	s.noteStream(stream)
 	l := launch{fn: fn, shape: s.shape, site: j.site, stream: stream, try: j.rt.tries.current()}
+	l.originals = j.originals(fn)
 	var drv driver.Driver
 	drv, l.failure = c.dev.kind.forLaunch(j, c, fn)
 	c.check(j.op, c.enqueue(c.timed(fn.launcher(drv), fn.name), &l, s.shared, j.params))

@@ -49,8 +49,10 @@ type SharedVar struct {
 type PrintSite struct {
 	Func  string // the function of package fmt that formats the operands
 	Panic bool
-	Args  []PrintArg // if it has a format, that is the first
-	Size  int        // of the whole record, a multiple of 8
+	// HostPointers says that an operand is a pointer, to the copy of something that the host has.
+	HostPointers bool
+	Args         []PrintArg // if it has a format, that is the first
+	Size         int        // of the whole record, a multiple of 8
 }
 
 // A PrintArg is one operand within a print record. It is laid out as Go lays out Type, except that

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"encoding/binary"
+	"maps"
 	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
@@ -27,6 +28,7 @@ type termLoop struct {
 }
 
 const (
+	maxTerms      = 2048
 	maxTermValues = 64
 	maxIterations = 4096
 )
@@ -38,8 +40,9 @@ type formulaMaker struct {
 	passed   map[*ir.Value][]*ir.Value // the arguments for each parameter
 	stores   map[*ir.Var][]*ir.Value
 
-	terms map[*ir.Value]*term
-	loops map[*ir.Loop]*termLoop
+	terms  map[*ir.Value]*term
+	loops  map[*ir.Loop]*termLoop
+	budget *int // how many more terms may be tried
 }
 
 func (p *program) newFormulaMaker(pointers *pointsTo) *formulaMaker {
@@ -66,18 +69,22 @@ func (p *program) newFormulaMaker(pointers *pointsTo) *formulaMaker {
 	return m
 }
 
-// stored returns what a load from a thread's variable may find, going by the offset alone.
-// That serves the variables that are in memory only because a closure has captured them.
+// stored returns what a load from a thread's variables may find, going by the offset alone. That serves
+// those that are in memory only because a closure has captured them. Since pointsTo confuses the
+// bindings of a closure, it passes over the variables that a launch cannot compute.
 func (m *formulaMaker) stored(load *ir.Value) (values []*ir.Value) {
 	_, offset := load.Args[0].Base()
 	for _, t := range m.pointers.targets(load.Args[0]) {
-		if !t.in(ir.Local) {
-			return nil
-		}
+		var held []*ir.Value
 		for _, store := range m.stores[t.variable] {
-			if _, at := store.Args[0].Base(); at == offset && store.Stored() == load.Type {
-				values = append(values, store.Args[1])
+			if _, at := store.Args[0].Base(); t.in(ir.Local) && at == offset && store.Stored() == load.Type {
+				held = append(held, store.Args[1])
 			}
+		}
+		trial := *m
+		trial.terms, trial.loops = maps.Clone(m.terms), map[*ir.Loop]*termLoop{}
+		if !slices.ContainsFunc(held, func(v *ir.Value) bool { _, ok := trial.term(v); return !ok }) {
+			values = append(values, held...)
 		}
 	}
 	return values
@@ -85,7 +92,7 @@ func (m *formulaMaker) stored(load *ir.Value) (values []*ir.Value) {
 
 // bound returns a term whose greatest value v does not pass, or nil.
 func (m *formulaMaker) bound(v *ir.Value) *term {
-	m.terms, m.loops = map[*ir.Value]*term{}, map[*ir.Loop]*termLoop{}
+	m.terms, m.loops, m.budget = map[*ir.Value]*term{}, map[*ir.Loop]*termLoop{}, new(maxTerms)
 	if t, ok := m.term(v); ok {
 		return t
 	}
@@ -101,6 +108,9 @@ func (m *formulaMaker) bound(v *ir.Value) *term {
 func (m *formulaMaker) term(v *ir.Value) (t *term, ok bool) {
 	if t = m.terms[v]; t != nil {
 		return t, true // if it is not, the search that is under way will say so
+	}
+	if *m.budget--; *m.budget < 0 {
+		return nil, false
 	}
 	t = &term{op: ir.Value{Op: v.Op, Type: v.Type, Int: v.Int}}
 	m.terms[v] = t
@@ -239,9 +249,7 @@ func (e evaluation) compute(t *term) (values []int64) {
 func (e evaluation) iterate(t *term) (values []int64) {
 	next := func(from evaluation, arg int) evaluation {
 		bound := map[*term][]int64{}
-		for variable, values := range e.bound {
-			bound[variable] = values
-		}
+		maps.Copy(bound, e.bound)
 		for _, variable := range t.loop.variables {
 			bound[variable] = from.values(variable.args[arg])
 		}

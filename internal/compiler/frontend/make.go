@@ -54,7 +54,7 @@ func (e emitter) room(name string, elem types.Type, capacity *ir.Value) *ir.Valu
 	size := max(e.layouts.of(elem).size, 1)
 	m := &sizedMake{most: maxLocalBytes / size}
 	m.site = kernel.FaultSite{Kind: kernel.Worded, Pos: e.Pos.Position,
-		Format: "make of %d elements for " + name + ", where a thread's own memory has room for %d: pass a slice instead"}
+		Format: "make of %d elements for " + name + ": a kernel needs a size that follows from its launch, and %d at most"}
 	m.room = max(e.request.Findings.Rooms[m.site], firstRoom/size, 1)
 	p := e.place(name, e.layouts.of(types.NewArray(elem, m.room)))
 	e.EmitAux(ir.Renew, ir.Void, 0, m, p, capacity)

@@ -95,6 +95,8 @@ func (p *program) usePointerFacts(f *ir.Func, pointers *pointsTo) {
 			return nil
 		case ir.Project:
 			v.Op, v.Aux = ir.Offset, nil
+		case ir.Print:
+			refuseOwnPointers(v, pointers)
 		case ir.IsLocal:
 			if !slices.ContainsFunc(pointers.targets(v.Args[0]), mayBeLocal) {
 				return b.Bool(false)

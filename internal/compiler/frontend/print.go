@@ -56,13 +56,27 @@ func (s site) writeRecord(call kernel.PrintSite, operands []operand) {
 	}, args...)
 }
 
+var errorType = types.Universe.Lookup("error").Type()
+
+// refuseOwnPointers refuses to print an error that may point to anything but the host's memory.
+func refuseOwnPointers(printing *ir.Value, pointers *pointsTo) {
+	for _, arg := range printing.Args {
+		if arg.Type == ir.Ptr && slices.ContainsFunc(pointers.targets(arg), func(t target) bool { return !t.onHost() }) {
+			refuse(printing.Pos, "a kernel cannot format an error that points to its own memory: format its fields")
+		}
+	}
+}
+
 func (s site) writeValues(call kernel.PrintSite, operands []operand) {
 	record := &ir.Layout{Size: status.PrintHeader}
 	var args value
 	for _, o := range operands {
 		l := s.layouts.of(o.typ)
-		if l.large || !l.plain && !is(o.typ, types.IsString) && l.size > 0 {
-			refuse(s.Pos, "a kernel can format booleans, numbers, constant strings, "+
+		_, isPointer := o.typ.Underlying().(*types.Pointer)
+		byAddress := isPointer && s.missingMethod(o.typ, errorType) == ""
+		call.HostPointers = call.HostPointers || byAddress
+		if l.large || !l.plain && !is(o.typ, types.IsString) && l.size > 0 && !byAddress {
+			refuse(s.Pos, "a kernel can format booleans, numbers, constant strings, errors of the host, "+
 				"and arrays and structs of up to %d numbers, but no %s", maxScalars, typeName(o.typ))
 		}
 		call.Args = append(call.Args, kernel.PrintArg{Type: types.Default(o.typ), Offset: int(record.Size)})

@@ -10,10 +10,18 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
 )
+
+// A Format has what it takes to read the records of one launch.
+type Format struct {
+	Code      *kernel.Code
+	Host      kernel.Host // boxes the operands
+	Originals hostcopy.Originals
+}
 
 // A call is one record.
 type call struct {
@@ -39,23 +47,23 @@ func calls(data []byte, code *kernel.Code, panics bool) (list []call) {
 }
 
 // Message returns a function that gives the message of a fault. It may run the program's String methods.
-func Message(fault status.Fault, data []byte, code *kernel.Code, host kernel.Host) func() string {
-	for _, c := range calls(data, code, true) {
+func (f Format) Message(fault status.Fault, data []byte) func() string {
+	for _, c := range calls(data, f.Code, true) {
 		if c.key == fault.Key {
 			record := slices.Clone(c.record)
-			return func() string { return string(format(nil, code, host, c.site, record)) }
+			return func() string { return string(f.append(nil, c.site, record)) }
 		}
 	}
-	return func() string { return code.Message(fault) }
+	return func() string { return f.Code.Message(fault) }
 }
 
-// Write prints the calls in an output buffer in the order of their threads. The host boxes their operands.
-func Write(w io.Writer, data []byte, code *kernel.Code, host kernel.Host) {
-	calls := calls(data, code, false)
+// Write prints the calls in an output buffer in the order of their threads.
+func (f Format) Write(w io.Writer, data []byte) {
+	calls := calls(data, f.Code, false)
 	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Compare(a.key, b.key) })
 	var text []byte
 	for i, c := range calls {
-		text = format(text, code, host, c.site, c.record)
+		text = f.append(text, c.site, c.record)
 		if len(text) >= 64<<10 || i == len(calls)-1 {
 			_, _ = w.Write(text) // as with fmt.Print, whose error no kernel can see
 			text = text[:0]
@@ -63,17 +71,20 @@ func Write(w io.Writer, data []byte, code *kernel.Code, host kernel.Host) {
 	}
 }
 
-func format(text []byte, code *kernel.Code, host kernel.Host, site *kernel.PrintSite, record []byte) []byte {
+func (f Format) append(text []byte, site *kernel.PrintSite, record []byte) []byte {
 	args := make([]any, len(site.Args))
 	for i, arg := range site.Args {
 		at := unsafe.Pointer(unsafe.SliceData(record[arg.Offset:]))
 		if value.Kind(arg.Type) == types.String {
 			span := (*[2]uint64)(at)
-			s := code.Strings[span[0]:][:span[1]]
+			s := f.Code.Strings[span[0]:][:span[1]]
 			at = unsafe.Pointer(&s)
 		}
+		if _, ok := arg.Type.Underlying().(*types.Pointer); ok {
+			at = unsafe.Pointer(new(f.Originals.Of(*(*uint64)(at))))
+		}
 		if value.Kind(arg.Type) != types.UntypedNil {
-			args[i] = host.Box(arg.Type, at)
+			args[i] = f.Host.Box(arg.Type, at)
 		}
 	}
 	switch site.Func {

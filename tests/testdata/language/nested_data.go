@@ -53,7 +53,7 @@ type stack struct {
 
 func firstLine(f func()) string {
 	text, _, _ := strings.Cut(fmt.Sprint(gpu.Try(f)), "\n")
-	return text[strings.LastIndex(text, ".go:")+1:]
+	return text
 }
 
 func main() {
