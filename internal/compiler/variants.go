@@ -174,8 +174,9 @@ func memoryFacts(inputs []kernel.Input, params []byte) opt.Memory {
 	}
 	m := opt.Memory{Disjoint: true, Aligned: true}
 	for i := range inputs {
-		if inputs[i].Kind == kernel.Apart && params[inputs[i].Offset] == 0 {
-			m.Disjoint = false
+		if inputs[i].Kind == kernel.Facts {
+			facts := kernel.NestedFacts(binary.LittleEndian.Uint64(params[inputs[i].Offset:]))
+			m.Disjoint, m.Aligned = m.Disjoint && facts&kernel.Apart != 0, m.Aligned && facts&kernel.BoxesAligned != 0
 		}
 		if inputs[i].Elem == nil {
 			continue

@@ -20,15 +20,15 @@ func (j *job) fill(u *unit) error {
 		switch in := &plan.Inputs[i]; {
 		case in.Kind == kernel.Count:
 			j.put(in.Offset, uint64(j.counts[in.Axis]))
-		case in.Kind == kernel.Apart:
-			j.apartAt = in.Offset
+		case in.Kind == kernel.Facts:
+			j.factsAt = in.Offset
 		case in.Place != nil:
 			if err := j.fillOne(in); err != nil {
 				return fmt.Errorf("%s of %s: %w", in.Place.Name, j.name, err)
 			}
 		}
 	}
-	if j.apartAt == 0 {
+	if j.factsAt == 0 {
 		return nil
 	}
 	if err := j.hosts.Complete(); err != nil {

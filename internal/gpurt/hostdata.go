@@ -83,12 +83,15 @@ func (j *job) upload(c *context) error {
 	if len(j.hosts.Roots) == 0 {
 		return nil
 	}
-	apart, err := j.hosts.Upload(hostCopier{j, c}, j.params)
+	facts, err := j.hosts.Upload(hostCopier{j, c}, j.params)
 	for i := range j.hosts.Roots {
 		j.noteCopy(&j.hosts.Roots[i])
 	}
-	if j.apartAt > 0 && apart && j.arraysApart() {
-		j.put(j.apartAt, 1)
+	if j.factsAt > 0 {
+		if !j.arraysApart() {
+			facts &^= kernel.Apart
+		}
+		j.put(j.factsAt, uint64(facts))
 	}
 	return err
 }

@@ -32,7 +32,7 @@ type job struct {
 	arrays  []namedArray
 	hosts   hostcopy.Set
 	unit    *unit // whose plan they follow, for a Go kernel
-	apartAt int   // the offset of its kernel.Apart, or 0
+	factsAt int   // the offset of its kernel.Facts, or 0
 	regions []region
 	waits   bool // host memory is involved, so the launch waits
 
@@ -119,7 +119,7 @@ func emptied[T any](s []T) []T {
 
 func (j *job) clearInputs() {
 	j.hosts.Reset()
-	j.arrays, j.unit, j.apartAt, j.waits = emptied(j.arrays), nil, 0, false
+	j.arrays, j.unit, j.factsAt, j.waits = emptied(j.arrays), nil, 0, false
 }
 
 // reserve makes room for n arguments.

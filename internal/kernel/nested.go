@@ -51,6 +51,18 @@ type Link struct {
 	Spare  bool // the slice's capacity travels
 }
 
+// NestedFacts are what the other parameters cannot show of a launch with nested data.
+type NestedFacts uint64
+
+// The facts.
+const (
+	Apart        NestedFacts = 1 << iota // nothing that the kernel writes overlaps memory of another kind
+	BoxesAligned                         // the value of each interface lies at a multiple of BoxAlign
+)
+
+// BoxAlign is the alignment that the widest loads need.
+const BoxAlign = 16
+
 // A Box is how the values of one dynamic type lie behind interfaces.
 type Box struct {
 	Tag int64

@@ -120,9 +120,8 @@ const (
 	// Linked is the *gpu.Array or the function value that Link describes. It takes the device address
 	// that would stand for it in nested data.
 	Linked
-	// Apart is 1, in 8 bytes, if nothing that the kernel writes overlaps other memory of the launch.
-	// A plan has it where the parameters cannot show that, because there is nested data. It has no place.
-	Apart
+	// Facts is the NestedFacts of a launch that has nested data. It has no place.
+	Facts
 	// Count is how many indices gpu.For has on an Axis of the grid, in 8 bytes. It has no place.
 	Count
 	// Status is the device address of the launch's status record. It has no place.

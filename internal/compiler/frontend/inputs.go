@@ -188,9 +188,9 @@ func (p *program) plan(name string) kernel.Plan {
 		plan.Inputs = append(plan.Inputs, in.Input)
 	}
 	if p.planNested(&plan) {
-		plan.Inputs = append(plan.Inputs, kernel.Input{Kind: kernel.Apart, Offset: reserve(8), Size: 8})
+		plan.Inputs = append(plan.Inputs, kernel.Input{Kind: kernel.Facts, Offset: reserve(8), Size: 8})
 		p.paramOffsets = append(p.paramOffsets, plan.ParamBytes-8)
-		entry.AddParam(ir.Parameter{Name: "apart", Type: ir.I64})
+		entry.AddParam(ir.Parameter{Name: "facts", Type: ir.I64})
 	}
 	plan.Inputs = append(plan.Inputs, kernel.Input{Kind: kernel.Status, Offset: reserve(8), Size: 8})
 	entry.ResolveCopies()

@@ -108,6 +108,9 @@ func (p *program) usePointerFacts(f *ir.Func, pointers *pointsTo) {
 			}
 			if targets := pointers.targets(v.Args[0].Root()); len(targets) > 0 && !slices.ContainsFunc(targets, mayChange) {
 				v.Flags |= ir.Unwritten
+				if v.Type == ir.Ptr && v.Aux == anyType { // a box of the host's
+					v.Aux = ir.AlignedResult
+				}
 			}
 		}
 		return v

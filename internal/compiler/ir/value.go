@@ -50,6 +50,9 @@ type Text string
 
 func (t Text) String() string { return strconv.Quote(string(t)) }
 
+// AlignedResult is the Aux of a Load of a pointer that is as well aligned as the kernel's parameters.
+const AlignedResult = Text("aligned")
+
 // Count is an Aux that is a number.
 type Count int
 

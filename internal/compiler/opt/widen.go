@@ -166,6 +166,10 @@ func trailingZeros(f *ir.Func, memory Memory) []uint8 {
 				n = arg(0) + arg(1)
 			case ir.And:
 				n = max(arg(0), arg(1))
+			case ir.Load:
+				if v.Aux == ir.AlignedResult && memory.Aligned {
+					n = of(0)
+				}
 			case ir.Offset:
 				n = min(arg(0), of(v.Int))
 			case ir.Index:

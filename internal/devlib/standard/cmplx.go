@@ -3,6 +3,7 @@ package standard
 import "math"
 
 // The inverse functions use Kahan's products of roots, which keep the sign of a zero on a branch cut.
+// Acosh, Atan and Atanh take one side of some cuts for both zeros, as the host does.
 // Infinities and NaNs follow Annex G of C99.
 
 func isInf(x float64) bool    { return math.IsInf(x, 0) }
@@ -185,6 +186,9 @@ func CmplxAsinh(z complex128) complex128 { return overI(CmplxAsin(timesI(z))) }
 
 func CmplxAcosh(z complex128) complex128 {
 	w := CmplxAcos(z)
+	if imag(z) == 0 && z != 0 && math.Abs(real(z)) <= 1 {
+		return complex(0, real(w))
+	}
 	return complex(math.Abs(imag(w)), math.Copysign(real(w), imag(z)))
 }
 
@@ -198,6 +202,8 @@ func CmplxAtanh(z complex128) complex128 {
 		im = y
 	case CmplxIsInf(z):
 		im = math.Copysign(math.Pi/2, y)
+	case y == 0 && x > 1:
+		re, im = math.Atanh(1/x), math.Pi/2
 	case isFar(z):
 		length := math.Hypot(x, y)
 		re, im = x/length/length, math.Copysign(math.Pi/2, y)-y/length/length
@@ -207,4 +213,4 @@ func CmplxAtanh(z complex128) complex128 {
 	return complex(math.Copysign(re, real(z)), im)
 }
 
-func CmplxAtan(z complex128) complex128 { return overI(CmplxAtanh(timesI(z))) }
+func CmplxAtan(z complex128) complex128 { return timesI(CmplxAtanh(overI(z))) }

@@ -36,6 +36,9 @@ func TestComplexFunctions(t *testing.T) {
 				z := complex(x, y)
 				got, want := f[0](z), f[1](z)
 				near := func(a, b float64) bool {
+					if x != x || y != y { // which has no sign to pass on
+						a, b = math.Abs(a), math.Abs(b)
+					}
 					return a == b || a != a && b != b || math.Abs(a-b) <= 1e-9*(1+min(math.Abs(b), 1e300))
 				}
 				// Where package cmplx gives up, there is nothing to compare with.

@@ -24,6 +24,7 @@ type run struct {
 	first   int // the earliest of them
 	written bool
 	linked  bool
+	box     bool // it is the value of an interface, and nothing else
 	parcel  int
 	offset  int // in it
 }
@@ -65,7 +66,7 @@ func (s *Set) runs() (runs []run, apart bool) {
 			r.written, r.linked = r.written || p.memory.Written, r.linked || len(p.memory.Links) > 0
 			mixed = mixed || p.memory != lowest.memory
 		}
-		r.pieces, spans = spans[:n], spans[n:]
+		r.pieces, r.box, spans = spans[:n], lowest.tag != 0 && !mixed, spans[n:]
 		runs[r.first], apart = r, apart && (!mixed || !r.written)
 	}
 	return slices.DeleteFunc(runs, func(r run) bool { return r.size == 0 }), apart
@@ -76,8 +77,10 @@ func (s *Set) pack(runs []run) {
 	add := func(index int, r *run) {
 		p := &s.parcels[index]
 		r.parcel, r.offset = index, p.size
-		// Memory keeps its alignment, but a root that is alone gets the best there is.
-		if p.nested || len(r.pieces) > 1 {
+		// Memory keeps its alignment, but a box or a root that is alone gets the best there is.
+		if r.box {
+			r.offset += -p.size & (kernel.BoxAlign - 1)
+		} else if p.nested || len(r.pieces) > 1 {
 			r.offset += int((uintptr(r.start) - uintptr(p.size)) % wordSize)
 		}
 		p.size, p.runs = r.offset+r.size, append(p.runs, r)
@@ -100,16 +103,15 @@ func (s *Set) pack(runs []run) {
 }
 
 // Upload copies the set to the device, and puts the addresses of its roots among the parameters.
-// It reports whether nothing that the kernel may write overlaps memory of another kind.
-func (s *Set) Upload(device Device, params []byte) (apart bool, err error) {
-	if len(s.pieces) == 0 {
-		return true, nil
-	}
+func (s *Set) Upload(device Device, params []byte) (facts kernel.NestedFacts, err error) {
 	runs, apart := s.runs()
+	if apart {
+		facts |= kernel.Apart
+	}
 	s.pack(runs)
 	for i := range s.parcels {
 		if s.parcels[i].device, err = device.Allocate(s.parcels[i].size); err != nil {
-			return false, err
+			return 0, err
 		}
 		s.fill(&s.parcels[i])
 	}
@@ -120,10 +122,13 @@ func (s *Set) Upload(device Device, params []byte) (apart bool, err error) {
 			to, data = to+uint64(r.offset), bytesAt(r.start, r.size)
 		}
 		if err := device.Upload(to, data); err != nil {
-			return false, err
+			return 0, err
 		}
 	}
-	return apart, nil
+	if !slices.ContainsFunc(s.pieces, func(p piece) bool { return p.tag != 0 && p.device%kernel.BoxAlign != 0 }) {
+		facts |= kernel.BoxesAligned
+	}
+	return facts, nil
 }
 
 // fill gives the pieces of a parcel their device addresses, and makes its image if it needs one.
