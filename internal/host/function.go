@@ -16,6 +16,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/frame"
 	"github.com/gpurepl/gpurepl/stdlib"
+	"github.com/gpurepl/gpurepl/internal/host/order"
 )
 
 // A function is what a call of a name reaches. It keeps its identity over redefinitions.
@@ -80,6 +81,9 @@ func (m *Machine) newCode(fn *ssa.Function) *code {
 	// The cap lets functions with huge arrays, which Go puts on the heap, go 4,096 calls deep.
 	body.Weight = min(body.Weight, maxWeight/4096)
 	c := &code{Body: body, source: fn, wrapper: isWrapper(fn), hidden: Linker{m}.Hidden(fn)}
+	if m.config.Threshold == 0 {
+		c.heat.Store(-instructionHeat * int32(order.Size(fn)))
+	}
 	// Interpreting such a library would take longer than its kernels, and its first call compiles those anyway.
 	if pkg := packageOf(fn); pkg != nil && stdlib.Interpreted(pkg.Pkg.Path()) {
 		c.heat.Store(m.threshold)

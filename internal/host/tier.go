@@ -40,8 +40,9 @@ type Method struct {
 // Heat counts the interpreted turns of loops, and calls as callHeat turns each. At the usual
 // threshold, interpreting has taken about as long as compiling will.
 const (
-	callHeat       = 8
-	usualThreshold = 1000
+	callHeat        = 8
+	usualThreshold  = 500
+	instructionHeat = 8 // raises it, since a large function takes longer
 	// refused is the heat of what cannot be compiled. In the long run that is tried again.
 	refused = -1 << 30
 )

@@ -28,13 +28,6 @@ func (u *unit) analyze(fn *ssa.Function) *analysis {
 	return u.functions[fn]
 }
 
-func sizeOf(fn *ssa.Function) (instructions int) {
-	for _, b := range fn.Blocks {
-		instructions += len(b.Instrs)
-	}
-	return instructions
-}
-
 // recovers reports whether fn calls recover. That stops a panic only if an activation has deferred
 // the call of fn, so where native code has called fn it gives nil.
 func recovers(fn *ssa.Function) bool {

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/host/native/lir"
+	"github.com/gpurepl/gpurepl/internal/host/order"
 )
 
 // A callSite says where a call is made.
@@ -39,11 +40,11 @@ func (u *unit) mayInline(site callSite, fn *ssa.Function, args []value) bool {
 	} else if site.hot {
 		limit = small
 	}
-	return fn.Blocks != nil && sizeOf(fn) <= min(limit, u.budget) && fn.Recover == nil
+	return fn.Blocks != nil && order.Size(fn) <= min(limit, u.budget) && fn.Recover == nil
 }
 
 func (u *unit) inline(site callSite, fn *ssa.Function, bindings, args []value) []*lir.Value {
-	u.budget -= sizeOf(fn)
+	u.budget -= order.Size(fn)
 	source := u.Source
 	var returns []lir.Path
 	in := u.newInstance(fn, site.from)

@@ -34,7 +34,7 @@ type instance struct {
 }
 
 func (u *unit) newInstance(fn *ssa.Function, caller *instance) *instance {
-	if sizeOf(fn) > maxInstructions {
+	if order.Size(fn) > maxInstructions {
 		panic(lir.ErrTooLarge)
 	}
 	return &instance{

@@ -35,3 +35,11 @@ func NewFlow(fn *ssa.Function) *Flow {
 	visit(fn.Blocks[0], 1)
 	return g
 }
+
+// Size returns the number of instructions in fn.
+func Size(fn *ssa.Function) (instructions int) {
+	for _, b := range fn.Blocks {
+		instructions += len(b.Instrs)
+	}
+	return instructions
+}
