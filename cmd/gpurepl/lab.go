@@ -33,7 +33,7 @@ func labCommand() *cobra.Command {
 	}
 	cmd.AddGroup(&cobra.Group{ID: "learn", Title: "For students:"}, &cobra.Group{ID: "teach", Title: "For instructors:"})
 	for group, subcommands := range map[string][]*cobra.Command{
-		"learn": {labList(), labStart(), labCheck(), labHint(), labPicture(), labSolution()},
+		"learn": {labList(), labStart(), labCheck(), labHint(), labPicture(), labDebug(), labSolution()},
 		"teach": {labNew(), labPack(), labGrade()},
 	} {
 		for _, sub := range subcommands {

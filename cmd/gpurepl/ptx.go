@@ -71,6 +71,9 @@ compiled as a .func that PTX can call.`,
 }
 
 func parseArch(arch string) (int, error) {
+	if arch == "sm_90a" {
+		arch = "sm_90" // the compiler names sm_90a itself where a kernel needs it
+	}
 	digits, ok := strings.CutPrefix(arch, "sm_")
 	if sm, err := strconv.Atoi(digits); ok && err == nil && sm >= ptxgen.OldestSM {
 		return sm, nil

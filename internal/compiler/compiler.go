@@ -37,6 +37,7 @@ type Options struct {
 	Block    [3]int // the only block size that will be launched, or zeros
 	Annotate bool   // quote the Go lines in comments
 	Callers  bool   // tell the inlined calls that lead to each barrier and warp operation
+	Notes    bool   // a debugger is to stop at faults
 	// Bodies has the finished form of each function that a Call names. The others are external.
 	Bodies map[*ir.Func]*ir.Func
 }

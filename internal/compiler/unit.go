@@ -130,7 +130,7 @@ func (s *shaped) compile(facts []ir.Flags, memory opt.Memory) *kernel.Code {
 	s.pipeline.Specialize(entry, facts, memory)
 	out := u.backend.Generate(entry, Options{
 		SM: s.target.SM, Device: u.device, Block: s.pipeline.Block, Bodies: s.callees, Annotate: s.target.Annotate,
-		Callers: s.target.Faithful,
+		Callers: s.target.Faithful, Notes: u.Template.Notes != nil,
 	})
 	code := u.Template
 	code.PTX, code.Entry, code.Externs, code.Checks = out.Text, out.Entry, out.Externs, out.Checks

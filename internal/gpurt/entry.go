@@ -24,6 +24,8 @@ type entry struct {
 	block  geometry.Dims // that the kernel requires, if any
 	// opaque says that the parameters are not known, so arguments are packed as C would pack them.
 	opaque bool
+	// overAligned says that a parameter is aligned beyond 16 bytes, so that its offset depends on the device.
+	overAligned bool
 }
 
 type entryParam struct {
@@ -60,6 +62,7 @@ func newEntry(f *ptx.Func) *entry {
 		p := &e.params[i]
 		p.name, p.typ, p.size = v.Name, v.Type, v.Type.Size()*max(v.Vector, 1)
 		p.offset = alignUp(e.bytes, max(v.Align, p.size, 1))
+		e.overAligned = e.overAligned || v.Align > 16
 		for _, n := range v.Dims {
 			p.size *= int(n)
 		}
@@ -74,6 +77,18 @@ func newEntry(f *ptx.Func) *entry {
 		}
 	}
 	return e
+}
+
+// placedAs returns e with the offsets that the driver has told, if it could.
+func (e *entry) placedAs(told *entry) *entry {
+	if told.opaque || len(told.params) != len(e.params) {
+		return e
+	}
+	for i := range told.params {
+		told.params[i].name, told.params[i].typ = e.params[i].name, e.params[i].typ
+	}
+	told.block = e.block
+	return told
 }
 
 func alignUp(n, align int) int { return (n + align - 1) / align * align }

@@ -228,6 +228,8 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 		k.fn, k.source, k.linked = from.fn, from.source, from.linked
 	} else if k.entry = m.parsed()[name].entry; k.entry == nil {
 		k.entry = fn.describe()
+	} else if k.entry.overAligned {
+		k.entry = k.entry.placedAs(fn.describe())
 	}
 	return k, nil
 }

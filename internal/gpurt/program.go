@@ -38,6 +38,7 @@ type unit struct {
 	program    *program
 	mode       frontend.Mode
 	byAddress  bool
+	noted      bool            // for a debugger
 	findings   kernel.Findings // that it was compiled for
 	generation atomic.Uint64   // of the host, when the unit was last known to be current
 	functions  sync.Map        // variantKey to *function
@@ -134,7 +135,7 @@ func (p *program) analyze(u *unit, call *kernel.Call, replaced *unit) (*unit, er
 	}
 	u.Unit, err = compiler.Analyze(frontend.Request{
 		Func: p.fn, Mode: u.mode, Call: call, ByAddress: u.byAddress, Findings: u.findings,
-		NoBounds: p.rt.opts.NoBounds, NVIDIAMath: p.rt.opts.NVIDIAMath, NoFMA: noFMA,
+		NoBounds: p.rt.opts.NoBounds, NVIDIAMath: p.rt.opts.NVIDIAMath, NoFMA: noFMA, Statements: p.statements(),
 	}, ptxgen.Backend{})
 	if err == nil && p.source != nil {
 		err = p.source.Check(&u.Plan)
@@ -150,7 +151,7 @@ func (p *program) analyze(u *unit, call *kernel.Call, replaced *unit) (*unit, er
 
 func (p *program) cached(mode frontend.Mode, byAddress bool, call *kernel.Call) *unit {
 	for _, u := range *p.units.Load() {
-		if u.mode == mode && u.byAddress == byAddress && u.current() && u.serves(call) {
+		if u.mode == mode && u.byAddress == byAddress && u.noted == (p.statements() != nil) && u.current() && u.serves(call) {
 			return u
 		}
 	}

@@ -25,6 +25,8 @@ type Observer struct {
 	Done func(report.Call, report.Result, error)
 	// Quiet keeps the launches' reports off stderr and out of Reported.
 	Quiet bool
+
+	debugging *Debugging
 }
 
 type observers struct {
@@ -126,6 +128,9 @@ func (s simulator) forLaunch(j *job, c *context, fn *function) (driver.Driver, *
 	for _, o := range watching {
 		if o.Prepare != nil {
 			o.Prepare(&call)
+		}
+		if o.debugging != nil {
+			call.Debugger = o.debugging.Watch(fn.code)
 		}
 	}
 	failure, try := new(error), c.rt.tries.current()

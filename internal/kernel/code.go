@@ -19,6 +19,7 @@ type Code struct {
 	// Faults and Prints are indexed by the site numbers that the code writes.
 	Faults []FaultSite
 	Prints []PrintSite
+	Notes  []*Note // only for a debugger
 	// Checks lists the fault sites that the passes could not remove.
 	Checks []int
 	// Strings holds the constant strings. A string in a record is an offset into it and a length.

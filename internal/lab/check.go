@@ -73,7 +73,11 @@ func (w *Workspace) Check(ctx context.Context, out io.Writer, options CheckOptio
 		return false, err
 	}
 	passed = verdict.Problem() == nil
-	warning := w.Lab.updateProgress(func(p *progress) { p.Checks, p.Passed = p.Checks+1, p.Passed || passed })
+	warning := w.Lab.updateProgress(func(p *progress) {
+		if p.Checks, p.Passed, p.FailedSeed = p.Checks+1, p.Passed || passed, &seed; passed {
+			p.FailedSeed = nil
+		}
+	})
 	text := fmt.Sprintf("%s: %s (seed %d)\n%s\n", w.Lab.Name, w.Lab.Title, seed, describe(verdict))
 	if len(work) > 1 && len(verdict.Files) > 0 {
 		text += "judged: " + strings.Join(verdict.Files, ", ") + "\n"

@@ -29,6 +29,8 @@ type progress struct {
 	Passed bool   `json:"passed"`
 	Checks int    `json:"checks"`
 	Hints  int    `json:"hints"`
+	// FailedSeed is that of the last check, if it failed.
+	FailedSeed *uint64 `json:"failedSeed,omitempty"`
 }
 
 func progressPath() (string, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/repl/terminal"
 	"github.com/gpurepl/gpurepl/internal/session/console"
+	"github.com/gpurepl/gpurepl/internal/session/debug"
 	"github.com/gpurepl/gpurepl/internal/session/protocol"
 	"github.com/gpurepl/gpurepl/internal/session/supervisor"
 )
@@ -40,6 +41,7 @@ Ctrl-C stops what is running, a kernel too.`
 func newSession(options gpurt.Options, out *output, interactive bool) *session {
 	s := &session{out: out, interactive: interactive}
 	config := supervisor.Config{GPU: options, Watcher: out, Stdout: out.stdout, Stderr: out.stderr, Shared: out.shared}
+	config.DebugCommand = func() (string, bool) { return s.source.line(debug.Prompt) }
 	if interactive {
 		config.Mode = protocol.Terminal
 	}

@@ -19,6 +19,8 @@ import (
 type source interface {
 	read(prompt string) (string, error)
 	remember(entry string)
+	// line gives one line that is no entry, or false at the end of input.
+	line(prompt string) (string, bool)
 }
 
 // lines is the source for a pipe, a file or a terminal that cannot move its cursor.
@@ -35,6 +37,14 @@ func newLines(r io.Reader, prompts io.Writer) lines {
 }
 
 func (l lines) remember(string) {}
+
+func (l lines) line(prompt string) (string, bool) {
+	if l.prompts != nil {
+		_, _ = io.WriteString(l.prompts, prompt) // a terminal that has gone is noticed when it is read
+	}
+	text, err := l.Line()
+	return text, err == nil
+}
 
 func (l lines) read(prompt string) (string, error) {
 	if l.prompts == nil {
@@ -97,6 +107,16 @@ func (k *keyboard) read(prompt string) (string, error) {
 	text, err := k.editor.Read(prompt)
 	k.remember(text)
 	return text, err
+}
+
+func (k *keyboard) line(prompt string) (string, bool) {
+	text, err := k.editor.Read(prompt)
+	if err == terminal.ErrDropped {
+		k.out.print(terminal.Faint, "nothing is running: quit, or Ctrl-D, leaves the debugger")
+		return "", true
+	}
+	k.editor.Remember(strings.TrimRight(text, "\n"))
+	return text, err == nil
 }
 
 func (k *keyboard) remember(entry string) {

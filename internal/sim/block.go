@@ -82,7 +82,7 @@ func (b *block) start(number uint64) {
 		w := &b.warps[i]
 		w.live = 1<<min(warpSize, volume(r.Block)-i*warpSize) - 1
 		w.started, w.poll, w.lastPoll, w.pollSite, w.copies = false, 0, 0, nil, nil
-		w.bulk, w.atCluster = nil, clusterLanes{}
+		w.bulk, w.frames, w.atCluster = nil, nil, clusterLanes{}
 	}
 	for _, v := range r.kernel.shared {
 		s := b.shared[v.sharedSlot()]

@@ -286,7 +286,7 @@ func (w *warp) checkBulkReads() {
 	c := w.runner.checker
 	for _, g := range w.bulk {
 		if op := g.lastRead; op != nil && op.serial > g.readsWaited && c.isNew(op.site.id, op.site.id) {
-			c.add(report.Report{
+			c.add(w, op.thread%warpSize, report.Report{
 				Kind: report.MissingWait, Summary: "a block may end while a bulk copy reads its shared memory",
 				Parties: []report.Party{c.starts(op, "it never waits for")},
 				Hint:    "run " + op.wait + " before the thread ends.",

@@ -18,9 +18,10 @@ type frame struct {
 	parent    *frame
 	callPC    int // in the parent
 	depth     int
-	lanes     uint32     // those that have not left it
-	base, top uint64     // its local addresses
-	sums      []*asyncOp // for the checkers: by slot, the wgmma that last wrote it
+	lanes     uint32      // those that have not left it
+	base, top uint64      // its local addresses
+	sums      []*asyncOp  // for the checkers: by slot, the wgmma that last wrote it
+	watch     *frameWatch // for a debugger
 }
 
 // A framePool keeps a function's unused frames, with their constants in place.
@@ -146,7 +147,7 @@ func (w *warp) newFrame(fn *function, parent *frame, mask uint32) *frame {
 			fill(&f.regs.V[c.slot], allLanes, c.bits)
 		}
 	}
-	f.parent, f.lanes, f.depth, f.base = parent, mask, 0, localBase
+	f.parent, f.lanes, f.depth, f.base, f.watch = parent, mask, 0, localBase, nil
 	if parent != nil {
 		// A call takes some stack even with an empty frame, so that endless recursion overflows.
 		f.depth, f.base = parent.depth+1, parent.top+16

@@ -99,7 +99,7 @@ func (c *checker) race(offset uint64, earlier, later race.Access) {
 	party := func(a race.Access) report.Party {
 		return report.Party{Place: l.module.sites[a.Site].place, Text: fmt.Sprintf("%s %s %s", l.thread(uint64(a.Block), a.Thread), verb(a.Kind), name)}
 	}
-	c.add(report.Report{
+	c.add(c.warp, later.Thread%warpSize, report.Report{
 		Kind: report.DataRace, Variable: name,
 		Summary: fmt.Sprintf("two threads use %s in %s memory, and nothing orders them", name, c.target.space),
 		Parties: []report.Party{party(earlier), party(later)},
@@ -117,9 +117,11 @@ func (c *checker) isNew(earlier, later int) bool {
 	return true
 }
 
-func (c *checker) add(problem report.Report) {
+// add keeps a report on what a lane has done.
+func (c *checker) add(w *warp, lane int, problem report.Report) {
 	problem.Kernel, problem.Pos = c.launch.kernelName(), c.launch.call.Pos
 	c.races = append(c.races, problem)
+	w.found(lane, &problem, false)
 }
 
 // finish compares the launch with other calls, clears the shadows and returns the reports.

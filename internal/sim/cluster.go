@@ -66,6 +66,15 @@ func (l *launch) blockNumber(n uint64, rank int) (number uint64) {
 	return number
 }
 
+// clusterOf is the reverse: it returns the n of a block's cluster.
+func (l *launch) clusterOf(block uint64) (n uint64) {
+	index, counts := coordinates(block, l.Grid), l.clusterCounts()
+	for axis := 2; axis >= 0; axis-- {
+		n = n*uint64(counts[axis]) + uint64(index[axis]/l.Cluster[axis])
+	}
+	return n
+}
+
 // startCluster makes the nth cluster's blocks resident.
 func (r *runner) startCluster(n uint64) {
 	size := volume(r.Cluster)

@@ -13,6 +13,9 @@ type function struct {
 	decl    *ptx.Func
 	builtin *builtin // instead of code
 	code    []instr
+	// For a debugger, unless the kernel compiler wrote it.
+	body  []statement
+	halts []halt
 
 	vectors, predicates int // how many registers of each kind
 	constants           []constant
@@ -108,6 +111,7 @@ const maxCallers = 8
 // A site says where an instruction came from.
 type site struct {
 	id      int
+	instr   *ptx.Instr
 	opcode  string
 	pos     ptx.Pos
 	place   report.Place
@@ -115,7 +119,8 @@ type site struct {
 	// hidden marks run-time support of a Go kernel, which is neither checked nor counted.
 	hidden bool
 	fromGo bool
-	narrow bool // an atomic whose scope is one block
+	halt   *halt // if it is a note for a debugger
+	narrow bool  // an atomic whose scope is one block
 	study  *study
 	pc     int // in the study's body
 }

@@ -70,7 +70,9 @@ func (l *linker) decode(fn *function) {
 			d.fail("%s needs more than %d registers", fn.decl.Name, maxRegisters)
 		}
 	}
-	rankCode(fn.code)
+	if rankCode(fn.code); !fn.unit.fromGo {
+		fn.body = d.body
+	}
 }
 
 func (d *decoder) fail(format string, args ...any) { d.fn.unit.fail(d.Pos, format, args...) }
@@ -170,6 +172,8 @@ func (d *decoder) flatten(block *ptx.Block, parent *scope, top uint64) {
 			declared[s].label.pc, d.labeled[len(d.body)] = len(d.body), true
 		case *ptx.Loc:
 			d.locate(s)
+		case *ptx.Pragma:
+			d.addNote(s, sc)
 		case *ptx.Block:
 			d.flatten(s, sc, top)
 		case *ptx.Instr:
@@ -207,7 +211,8 @@ func (d *decoder) add(in *ptx.Instr, sc *scope) {
 	if len(d.sites) == maxInstructions {
 		u.fail(in.Pos, "a module may have %d instructions", maxInstructions)
 	}
-	s := &site{id: len(d.sites), opcode: in.Opcode(), pos: in.Pos, callers: d.callers, hidden: d.hidden, fromGo: u.fromGo}
+	s := &site{id: len(d.sites), instr: in, opcode: in.Opcode(), pos: in.Pos}
+	s.callers, s.hidden, s.fromGo = d.callers, d.hidden, u.fromGo
 	s.place = cmp.Or(d.place, report.Place{File: cmp.Or(u.name, report.Unnamed), Line: in.Line})
 	s.study, s.pc = d.study, len(d.body)
 	d.sites = append(d.sites, s)

@@ -12,5 +12,6 @@
 //
 // It does not model time, caches or weak memory: every access takes effect at once,
 // in one fixed order. Races are found from what orders the accesses, not from that order.
-// Textures, surfaces, clusters, wgmma and tensor copies are refused when a module is loaded.
+// Bulk copies and wgmma too move their data at once, and to the checkers last until they are waited for.
+// Textures and surfaces are refused when a module is loaded.
 package sim

@@ -119,7 +119,7 @@ func (c *checker) afterThreads(w *warp, op *asyncOp, target *region, offset uint
 		return
 	}
 	name := l.element(target, int64(offset)).text
-	c.add(report.Report{
+	c.add(w, lane, report.Report{
 		Kind: report.MissingFence, Variable: name,
 		Summary: fmt.Sprintf("%s may not see what a thread has written to %s", asyncName(op.site), name),
 		Parties: []report.Party{
@@ -139,7 +139,7 @@ func (c *checker) missingWait(op *asyncOp, w *warp, lane int, a *access, target 
 	if its := asyncName(a.site); its != "" {
 		action = "starts " + its + ", which " + action
 	}
-	c.add(report.Report{
+	c.add(w, lane, report.Report{
 		Kind: report.MissingWait, Variable: name,
 		Summary: fmt.Sprintf("%s in %s memory is used while %s may be running", name, target.space, asyncName(op.site)),
 		Parties: []report.Party{

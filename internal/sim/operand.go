@@ -60,7 +60,7 @@ func (d *decoder) studyRegisters() {
 				}
 				r := sym.register
 				if r.mentions++; r.mentions == 1 && i == 0 && !read && s.Guard == nil && r.decl.Type != ptx.Pred {
-					r.block, r.transient, born = block, r.parts() == 1, append(born, r)
+					r.block, r.first, r.transient, born = block, pc, r.parts() == 1 && !r.noted, append(born, r)
 				} else if r.block != block || slices.Contains(born, r) {
 					r.transient = false
 				}
@@ -91,6 +91,7 @@ func (d *decoder) newPredicate() int {
 
 // slotsOf returns where a register lives: in V, or in P for a predicate.
 func (d *decoder) slotsOf(r *register) []int {
+	r.transient = r.transient && r.mentions > 1 // a debugger would find nothing left of it
 	switch n := len(d.free); {
 	case r.slots != nil:
 	case r.decl.Type == ptx.Pred:

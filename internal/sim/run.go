@@ -70,6 +70,9 @@ func (m *Machine) Run(ctx context.Context, op *Op, k *Kernel, shape Launch) (rep
 	m.order.began(op, k.Name, true)
 	l := m.newLaunch(ctx, op, k, shape)
 	err := l.run()
+	if d := l.call.Debugger; d != nil {
+		d.Ended(l.thread)
+	}
 	l.flushOutput()
 	var result report.Result
 	if l.checker != nil {
@@ -125,7 +128,8 @@ const minParallelThreads = 2048
 // otherwise runs them in one fixed schedule.
 func (l *launch) run() error {
 	count := uint64(1)
-	if l.checker == nil && l.observer == nil && l.call.Budget == 0 && l.kernel.traits&communicates == 0 &&
+	if l.checker == nil && l.observer == nil && l.call.Budget == 0 && l.call.Debugger == nil &&
+		l.kernel.traits&communicates == 0 &&
 		!l.explicitCluster && l.blocks >= minParallelThreads/uint64(volume(l.Block)) {
 		count = min(l.blocks, uint64(runtime.GOMAXPROCS(0)))
 	}

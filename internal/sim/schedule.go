@@ -141,6 +141,9 @@ func (r *runner) checkLimits(w *warp, p path) {
 		}
 		r.nextCheck = min(r.nextCheck, budget)
 	}
+	if d := r.call.Debugger; d != nil {
+		w.obey(d.Running(debugged{w}, p.mask))
+	}
 	r.checkContext()
 	if r.failedAt.Load() < r.resident[0].number {
 		panic(stop{})

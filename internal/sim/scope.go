@@ -30,8 +30,9 @@ type register struct {
 	slots []int // one for each part of a vector or half of 128 bits
 
 	// How the function uses it.
-	mentions, stored int // stored counts the mentions as the value of a st
-	last             int // the last instruction that mentions it
+	mentions, stored int  // stored counts the mentions as the value of a st
+	first, last      int  // the instructions that mention it
+	noted            bool // a debugger may read it at any time
 	block            int
 	transient        bool // its value never leaves one basic block, so others may share its slot
 	sum              bool // it can hold a result of wgmma

@@ -11,11 +11,11 @@ import (
 // The registers that a wgmma writes must not be read until it has been waited for. Compilers copy
 // them meanwhile and count on ptxas to remove the copies, so a mov only hands that duty on.
 
-// registersOf returns the registers that some operands of the statement at pc name.
-func (d *decoder) registersOf(pc int, operands []ptx.Operand) (list []*register) {
+// registers returns the registers that some operands of the statement at pc name.
+func (s statement) registers(pc int, operands []ptx.Operand) (list []*register) {
 	for _, o := range operands {
 		eachName(o, func(name ptx.Name) {
-			if sym := d.body[pc].scope.lookup(string(name), pc); sym != nil && sym.register != nil {
+			if sym := s.scope.lookup(string(name), pc); sym != nil && sym.register != nil {
 				list = append(list, sym.register)
 			}
 		})
@@ -30,10 +30,10 @@ func (d *decoder) findSums() {
 	for pc, s := range d.body {
 		switch {
 		case s.Op == "wgmma" && len(s.Args) > 1:
-			work = append(work, d.registersOf(pc, s.Args[:1])...)
+			work = append(work, s.registers(pc, s.Args[:1])...)
 		case s.Op == "mov":
-			for _, from := range d.registersOf(pc, s.Args[1:]) {
-				copies[from] = append(copies[from], d.registersOf(pc, s.Args[:1])...)
+			for _, from := range s.registers(pc, s.Args[1:]) {
+				copies[from] = append(copies[from], s.registers(pc, s.Args[:1])...)
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func (d *decoder) watchSums() {
 		return
 	}
 	slots := func(operands []ptx.Operand) (list []int) {
-		for _, r := range d.registersOf(d.pc, operands) {
+		for _, r := range d.registers(d.pc, operands) {
 			if r.sum {
 				list = append(list, d.slotsOf(r)[0])
 			}
@@ -97,7 +97,7 @@ func (w *warp) startSums(f *frame, slots []int, op *asyncOp) {
 
 func (c *checker) earlySum(w *warp, reader *site, op *asyncOp) {
 	if c.isNew(op.site.id, reader.id) {
-		c.add(report.Report{
+		c.add(w, firstLane(w.live), report.Report{
 			Kind: report.MissingWait, Summary: "a sum is read while the wgmma that makes it may be running",
 			Parties: []report.Party{
 				c.starts(op, "writes the sum"), {Place: reader.place, Text: w.threads(1<<firstLane(w.live)) + " reads it"},
@@ -107,9 +107,9 @@ func (c *checker) earlySum(w *warp, reader *site, op *asyncOp) {
 	}
 }
 
-func (c *checker) unfencedSums(op *asyncOp) {
+func (c *checker) unfencedSums(w *warp, op *asyncOp) {
 	if c.isNew(op.site.id, op.site.id) {
-		c.add(report.Report{
+		c.add(w, 0, report.Report{
 			Kind: report.MissingFence, Summary: "nothing orders a wgmma after the earlier uses of its registers",
 			Parties: []report.Party{c.starts(op, "uses them")},
 			Hint:    "run wgmma.fence before the first wgmma, and whenever other instructions have used its registers.",

@@ -51,6 +51,10 @@ func (u *unwrittenReads) add(w *warp, a *access, target *region, lane int) {
 	if cell := (unwrittenCell{target, offset, int(w.block.number)}); cells[cell].serial == 0 {
 		u.count++
 		cells[cell] = firstReader{u.count, w.index*warpSize + lane, a.kind}
+		if len(cells) == 1 && w.runner.call.Debugger != nil {
+			problem := cell.report(w.runner.launch, a.site, cells[cell])
+			w.found(lane, &problem, false)
+		}
 	}
 }
 
@@ -67,17 +71,21 @@ func (u *unwrittenReads) reports(l *launch) (reports []report.Report) {
 			continue
 		}
 		cell := slices.MinFunc(slices.Collect(maps.Keys(cells)), func(a, b unwrittenCell) int { return cmp.Compare(cells[a].serial, cells[b].serial) })
-		name, reader := l.element(cell.target, int64(cell.offset)).text, cells[cell]
-		hint := "newly allocated device memory holds garbage. Fill it, or copy to it, before a kernel reads it."
-		if cell.target.space == ptx.Shared {
-			hint = "shared memory starts with garbage in every block. Write each element that will be read, " +
-				"those past the end of the data too, and call " + s.words("gpu.SyncThreads", "__syncthreads") + " before reading."
-		}
-		reports = append(reports, report.Report{
-			Kind: report.UninitializedRead, Kernel: l.kernelName(), Pos: l.call.Pos, Variable: name, Hint: hint,
-			Summary: fmt.Sprintf("nothing has written %s in %s memory", name, cell.target.space),
-			Parties: []report.Party{{Place: s.place, Text: fmt.Sprintf("%s %s %s", l.thread(uint64(cell.block), reader.thread), verb(reader.kind), name)}},
-		})
+		reports = append(reports, cell.report(l, s, cells[cell]))
 	}
 	return reports
+}
+
+func (cell unwrittenCell) report(l *launch, s *site, reader firstReader) report.Report {
+	name := l.element(cell.target, int64(cell.offset)).text
+	hint := "newly allocated device memory holds garbage. Fill it, or copy to it, before a kernel reads it."
+	if cell.target.space == ptx.Shared {
+		hint = "shared memory starts with garbage in every block. Write each element that will be read, " +
+			"those past the end of the data too, and call " + s.words("gpu.SyncThreads", "__syncthreads") + " before reading."
+	}
+	return report.Report{
+		Kind: report.UninitializedRead, Kernel: l.kernelName(), Pos: l.call.Pos, Variable: name, Hint: hint,
+		Summary: fmt.Sprintf("nothing has written %s in %s memory", name, cell.target.space),
+		Parties: []report.Party{{Place: s.place, Text: fmt.Sprintf("%s %s %s", l.thread(uint64(cell.block), reader.thread), verb(reader.kind), name)}},
+	}
 }

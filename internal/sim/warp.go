@@ -35,6 +35,8 @@ type warp struct {
 	stride    uint64
 	copies    *asyncCopies
 	bulk      *[warpSize]bulkGroups
+	frames    *[warpSize]*frame // for a debugger: in which each lane last stopped
+	lastRead  *region           // by a debugger
 	atCluster clusterLanes
 	counts    *[warpSize]report.Operations // for a profile
 }
@@ -127,7 +129,7 @@ func (w *warp) turn() {
 func (w *warp) advance(p path, end int64) {
 	r, f := w.runner, p.frame
 	code, regs := f.fn.code, &f.regs
-	profiled := r.observer != nil
+	watched := r.observer != nil || r.call.Debugger != nil
 	for pc := p.pc; ; {
 		in := &code[pc]
 		mask := p.mask
@@ -135,8 +137,8 @@ func (w *warp) advance(p path, end int64) {
 			mask &= regs.P[in.guard] ^ in.negate
 		}
 		r.steps++
-		if profiled {
-			r.observer.instruction(w, in, p.mask, mask)
+		if watched {
+			w.watch(f, pc, p.mask, mask)
 		}
 		pc++
 		switch {
@@ -276,10 +278,18 @@ func (d *decoder) leave(in *instr) {
 func (w *warp) fail(lane int, problem report.Report, format string, args ...any) {
 	text := w.threads(1<<lane) + " " + fmt.Sprintf(format, args...)
 	problem.Parties = append([]report.Party{{Place: w.site.place, Text: text}}, problem.Parties...)
-	w.runner.fail(problem)
+	w.failWith(lane, problem)
 }
 
+// fail ends the launch with a report on several threads.
 func (r *runner) fail(problem report.Report) {
+	w, lane := r.culprit()
+	w.failWith(lane, problem)
+}
+
+func (w *warp) failWith(lane int, problem report.Report) {
+	r := w.runner
 	problem.Kernel, problem.Pos = r.kernelName(), r.call.Pos
+	w.found(lane, &problem, true)
 	panic(stop{&problem})
 }

@@ -107,7 +107,7 @@ func (p *product) begin(g *warpgroup) *asyncOp {
 	}
 	op := w.newAsyncOp(0, p.shared, g.channel, g.committed+1, "wgmma.commit_group and wgmma.wait_group")
 	if !g.fenced && !g.safe {
-		w.runner.checker.unfencedSums(op)
+		w.runner.checker.unfencedSums(w, op)
 	}
 	return op
 }

@@ -26,7 +26,8 @@ type frame struct {
 	returns   []exit
 	places    map[token.Pos]*ir.Pos
 	deferrals *deferrals
-	size      int // in values, with what has been inlined in it
+	noted     *frameNotes // nil without a debugger
+	size      int         // in values, with what has been inlined in it
 }
 
 type exit struct {
@@ -48,6 +49,7 @@ func (f *frame) run(args, bindings []value) value {
 	if f.fn.Recover != nil {
 		f.startDeferrals()
 	}
+	f.startNotes()
 	f.blocks = make([]*ir.Block, len(f.fn.Blocks))
 	f.blocks[0] = f.Block
 	// A block that only a constant false condition leads to is never translated.
@@ -125,6 +127,7 @@ func (f *frame) translateBlock(b *ssa.BasicBlock) {
 	phis := phisOf(b)
 	f.enter(phis)
 	for _, instr := range b.Instrs[len(phis):] {
+		f.noteBefore(instr)
 		if _, returns := instr.(*ssa.RunDefers); returns && f.deferrals != nil {
 			f.leaveForExit()
 			break

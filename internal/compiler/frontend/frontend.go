@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/script/statements"
 )
 
 // Mode says how a function is entered.
@@ -37,6 +38,8 @@ type Request struct {
 	ByAddress bool
 	// Findings has what earlier launches met in nested data, and the sizes that they asked of make.
 	Findings kernel.Findings
+	// Statements, if not nil, asks for the notes that a debugger needs.
+	Statements *statements.Table
 	// NoBounds leaves out index checks.
 	NoBounds bool
 	// NoFMA fuses no multiplication and addition that the source does not ask for.

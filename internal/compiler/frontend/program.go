@@ -68,6 +68,7 @@ type program struct {
 	faults        []kernel.FaultSite
 	faultNumbers  map[kernel.FaultSite]int
 	prints        []kernel.PrintSite
+	notes         notes
 	strings       *ir.Var
 	stringOffsets map[string]int
 
@@ -107,6 +108,7 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	p.confineRefused(pointers)
 	for _, f := range p.funcs {
 		p.passValues(f)
+		p.settleNotes(f)
 		p.usePointerFacts(f, pointers)
 		p.dropUnused(f)
 		opt.Fuse(f)
@@ -119,7 +121,7 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	return &Translation{
 		Plan: plan, Funcs: p.funcs, ParamOffsets: p.paramOffsets, Rooms: rooms,
 		Definitions: p.definitions, UsesMethodSets: p.usesMethodSets, SharedVars: p.sharedVars,
-		Template: kernel.Code{Faults: p.faults, Prints: p.prints, Strings: string(p.strings.Data), StackBytes: stackBytes},
+		Template: kernel.Code{Faults: p.faults, Prints: p.prints, Notes: p.notes.list, Strings: string(p.strings.Data), StackBytes: stackBytes},
 	}
 }
 
@@ -246,7 +248,7 @@ func (p *program) resolve() {
 		return opt.Promote(f) || outer
 	}
 	steps := []func(*ir.Func) bool{
-		promote, p.inlineKnownCalls, p.switchOnCalls, p.sendNested, p.endRemainingCalls, p.sendEscaped,
+		promote, p.expandNotes, p.inlineKnownCalls, p.switchOnCalls, p.sendNested, p.endRemainingCalls, p.sendEscaped,
 	}
 	for step := 0; step < len(steps); {
 		changed := false

@@ -127,6 +127,7 @@ const (
 	Vote          // mask, Bool; Int is a VoteKind
 	Check         // condition, then up to two I64 operands of the message; Int is the site
 	Print         // the operands; Int is the site, Aux the *Layout of its record
+	Note          // what a debugger may read; Int is the number of the kernel.Note
 	Call          // arguments; Aux is the *Func
 	CallValue     // closure, arguments; the front end resolves it
 	Asm           // operands; Aux is the target's own
@@ -248,6 +249,7 @@ var ops = [opCount]struct {
 	Vote:          {"vote", convergent, takes(I32, Bool)},
 	Check:         {"check", 0, checks},
 	Print:         {"print", 0, unchecked},
+	Note:          {"note", 0, unchecked},
 	Call:          {"call", convergent, unchecked},
 	CallValue:     {"callvalue", convergent, unchecked},
 	Asm:           {"asm", convergent, unchecked},

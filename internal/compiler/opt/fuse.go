@@ -13,7 +13,7 @@ import (
 //	add (rounded (mul a b)) c    =>   add (mul a b) c
 //	div a 4                      =>   mul a 0.25
 func Fuse(f *ir.Func) {
-	uses := f.UseCounts()
+	uses := usesWithoutNotes(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !v.Type.IsFloat() || v.Op != ir.Add && v.Op != ir.Sub {
 			return v
@@ -42,6 +42,31 @@ func Fuse(f *ir.Func) {
 		}
 		return v
 	})
+}
+
+// usesWithoutNotes counts as if there were no debugger, under which a kernel must give the same bits.
+func usesWithoutNotes(f *ir.Func) []int32 {
+	var work []*ir.Value
+	noted := false
+	for v := range f.All() {
+		if noted = noted || v.Op == ir.Note; v.Op != ir.Note && v.Op != ir.Phi && !v.Op.IsPure() {
+			work = append(work, v)
+		}
+	}
+	if !noted {
+		return f.UseCounts()
+	}
+	uses := make([]int32, f.NumValues())
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, a := range v.Args {
+			if uses[a.ID]++; uses[a.ID] == 1 && (a.Op == ir.Phi || a.Op.IsPure()) {
+				work = append(work, a)
+			}
+		}
+	}
+	return uses
 }
 
 func hasExactInverse(v *ir.Value) bool {

@@ -38,6 +38,8 @@ func (f *function) value(v *ir.Value) {
 		f.shuffle(v)
 	case ir.Check:
 		f.check(f.checkRuns[v])
+	case ir.Note:
+		f.note(v)
 	case ir.Print:
 		f.print(v)
 	case ir.Call:

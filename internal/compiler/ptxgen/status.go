@@ -105,6 +105,7 @@ func (f *function) describeFault(check *ir.Value) {
 func (f *function) reportFault() {
 	const pieceBits = 64 - status.KeyBits
 	f.place(faultLabel)
+	f.noteFault()
 	f.leaveGrid()
 	record := f.status()
 	f.emitIf(f.compute(ir.Bool, "setp.eq.u64", record, ptx.Int(0)), "trap")

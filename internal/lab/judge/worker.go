@@ -52,7 +52,9 @@ func (w *worker) send(e event) {
 
 // stop ends the process, from any goroutine.
 func (w *worker) stop(problem *Problem) {
-	w.sending.Lock()
+	if w.sending.Lock(); w.parent == nil {
+		stopAlone(problem)
+	}
 	if problem != nil {
 		w.parent.Send(event{Stopped: problem})
 	}

@@ -17,6 +17,8 @@ import (
 	"runtime"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpurepl/gpurepl/internal/script/statements"
 )
 
 // Config says what a Program may import. The zero value allows all of package stdlib.
@@ -29,6 +31,8 @@ type Config struct {
 type Program struct {
 	Fset *token.FileSet
 	SSA  *ssa.Program
+	// Statements has what a debugger needs of the interpreted packages.
+	Statements statements.Table
 
 	config      Config
 	types       map[string]*types.Package // by path; also those that type data only mentions
@@ -136,7 +140,9 @@ func (p *Program) CheckInto(info *types.Info, pkg *types.Package, files []*ast.F
 func (p *Program) Build(pkg *types.Package, files []*ast.File, info *types.Info) *ssa.Package {
 	KeepRounding(files, info)
 	built := p.SSA.CreatePackage(pkg, files, info, false)
+	built.SetDebugMode(true)
 	built.Build()
+	p.Statements.Take(built, files)
 	p.interpreted[built] = true
 	return built
 }

@@ -44,6 +44,7 @@ func All() []Command {
 		{Name: "time", Usage: "ENTRY", Summary: "run an entry, and time it and its kernels", Argument: TakesEntry},
 		{Name: "bench", Usage: "ENTRY", Summary: "run statements many times, for the median and spread of their time", Argument: TakesEntry},
 		{Name: "profile", Usage: "ENTRY", Summary: "run an entry, and show what the simulator counted", Argument: TakesEntry},
+		{Name: "debug", Usage: "ENTRY", Summary: "run an entry under the kernel debugger", Argument: TakesEntry, Yields: true},
 		{Name: "devices", Summary: "list the devices"},
 		{Name: "device", Usage: "[NAME]", Summary: "show the current device, or change to sim or cuda:N", Words: []string{"cuda", "sim"}},
 		{Name: "mem", Summary: "the memory in use, on the device and on the host"},
@@ -53,7 +54,7 @@ func All() []Command {
 		{Name: "save", Usage: "[-f] FILE", Summary: "write the session as a script; -f overwrites", Argument: TakesFile},
 		{Name: "history", Usage: "[TEXT]", Summary: "the entries so far, or those that hold the text", Yields: true},
 		{Name: "sh", Usage: "COMMAND", Summary: "run a command of the system's shell", Argument: TakesFiles, Yields: true},
-		{Name: "lab", Usage: "[list|start|check ...]", Summary: "the teaching labs, as with gpurepl lab", Words: []string{"check", "hint", "list", "picture", "solution", "start"}},
+		{Name: "lab", Usage: "[list|start|check ...]", Summary: "the teaching labs, as with gpurepl lab", Words: []string{"check", "debug", "hint", "list", "picture", "solution", "start"}},
 		{Name: "reset", Summary: "forget all entries and free the device's memory"},
 		{Name: "quit", Summary: "leave, as Ctrl-D does"},
 	}

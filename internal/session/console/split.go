@@ -47,8 +47,8 @@ func NewReader(r io.Reader) *Reader { return &Reader{in: bufio.NewReader(r)} }
 // NewFileReader is NewReader for text that may start with a byte order mark.
 func NewFileReader(r io.Reader) *Reader { return NewReader(unicode.UTF8BOM.NewDecoder().Reader(r)) }
 
-// line keeps only so much of a line as shows the compiler that it is too long.
-func (r *Reader) line() (string, error) {
+// Line returns the next line, or io.EOF. It keeps only so much of a line as shows the compiler that it is too long.
+func (r *Reader) Line() (string, error) {
 	var line []byte
 	for more := true; more; {
 		part, isPrefix, err := r.in.ReadLine()
@@ -69,7 +69,7 @@ func (r *Reader) Read() (string, error) {
 		if r.Prompt != nil {
 			r.Prompt(text.Len() == 0)
 		}
-		line, err := r.line()
+		line, err := r.Line()
 		if err == io.EOF && text.Len() > 0 {
 			return text.String(), nil // the compiler says what is missing
 		} else if err != nil {

@@ -15,6 +15,7 @@ var commands = map[string]func(ctx context.Context, in *interpreter, argument st
 	"bench":   benchEntry,
 	"sh":      runShell,
 	"profile": profileEntry,
+	"debug":   debugEntry,
 	"devices": listDevices,
 	"device":  chooseDevice,
 	"mem":     showMemory,

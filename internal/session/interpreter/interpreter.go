@@ -38,7 +38,9 @@ type interpreter struct {
 	current    int
 	cancel     context.CancelCauseFunc
 	lastKernel *kernel.Code
-	asked      *askedInput // nil outside a notebook
+	asked      *askedInput       // nil outside a notebook
+	debugging  *debugging        // during :debug
+	sources    map[string]string // the entries' texts, by name
 }
 
 // Serve runs the interpreter and exits, if a supervisor started this process. Otherwise it returns at once.
@@ -50,7 +52,7 @@ func Serve() {
 	// The terminal signals both processes, and the supervisor decides.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGQUIT)
 
-	in := &interpreter{events: parent, cancel: func(error) {}}
+	in := &interpreter{events: parent, cancel: func(error) {}, sources: map[string]string{}}
 	queue := make(chan protocol.Request, 64)
 	go func() {
 		parent.Receive(func(r protocol.Request) {
@@ -82,6 +84,9 @@ func Serve() {
 func (in *interpreter) interrupt(id int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	if id == in.current && in.debugging != nil && in.debugging.Pause() {
+		return
+	}
 	if in.cancelled = id; id == in.current {
 		in.cancel(protocol.ErrInterrupted)
 	}
@@ -90,7 +95,9 @@ func (in *interpreter) interrupt(id int) {
 func (in *interpreter) takeInput(r protocol.Request) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.asked.answer(r.Text, r.Op == protocol.EndInput)
+	if in.debugging == nil || !in.debugging.take(r) {
+		in.asked.answer(r.Text, r.Op == protocol.EndInput)
+	}
 }
 
 func (in *interpreter) begin(id int) (context.Context, context.CancelCauseFunc) {
@@ -223,6 +230,7 @@ func (in *interpreter) evaluate(ctx context.Context, file, text string) error {
 func (in *interpreter) supervised(file, text string, run func(session.Entry) (session.Result, error)) (err error) {
 	defer in.input.during()()
 	in.GPU.ForgetReports()
+	in.sources[file] = text
 	var result session.Result
 	in.events.Send(protocol.Event{Running: &session.Record{File: file, Text: text}})
 	defer func() {

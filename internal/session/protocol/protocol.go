@@ -70,6 +70,7 @@ type Event struct {
 	Device         string // the current device has changed to this one
 	Display        *Display
 	NeedsInput     bool // a read of standard input waits
+	NeedsCommand   bool // the debugger waits, for an Input or EndInput
 	Answer         *Answer
 }
 

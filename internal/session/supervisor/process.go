@@ -14,6 +14,7 @@ import (
 type process struct {
 	*child.Process[protocol.Request]
 	answers chan protocol.Answer
+	asks    chan struct{} // for a command of the debugger
 	stderr  *lastWords
 
 	mu      sync.Mutex
@@ -24,7 +25,7 @@ type process struct {
 }
 
 func spawn(config *Config) (c *process, err error) {
-	c = &process{answers: make(chan protocol.Answer, 1), stderr: &lastWords{to: config.Stderr}}
+	c = &process{answers: make(chan protocol.Answer, 1), asks: make(chan struct{}, 1), stderr: &lastWords{to: config.Stderr}}
 	var stdout io.Writer = os.Stdout // a terminal's size sets that of plots
 	if config.Mode == protocol.Notebook {
 		stdout = config.Stdout
@@ -51,8 +52,14 @@ func (c *process) show(e protocol.Event, out *Config) {
 	if e.Display != nil {
 		out.Notebook.Display(e.Display)
 	}
-	if e.NeedsInput {
+	if e.NeedsInput || e.NeedsCommand && out.Notebook != nil {
 		out.Notebook.Ask(c.input)
+	}
+	if e.NeedsCommand {
+		select {
+		case c.asks <- struct{}{}:
+		default:
+		}
 	}
 }
 

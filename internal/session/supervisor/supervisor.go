@@ -37,6 +37,8 @@ type Config struct {
 	Mode           protocol.Mode
 	Watcher        Watcher
 	Notebook       Notebook // in that mode only
+	// DebugCommand reads a line for the debugger, in the other modes. It reports false at the end of input.
+	DebugCommand func() (line string, ok bool)
 }
 
 // A Watcher is the front end, as far as it shows what the supervisor is doing.
@@ -159,18 +161,26 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 
 	var stopping atomic.Bool
 	var deaf, impatient <-chan time.Time
-	ended := c.Ended()
+	ended, done := c.Ended(), func() {}
+	defer func() { done() }()
 	if r.Op == protocol.Complete || r.Op == protocol.Files {
 		// The editor has the keyboard, so no Ctrl-C would end the wait. A death is left to watch.
 		impatient, ended = time.After(patience), nil
 	} else {
-		defer s.config.Watcher.Waiting(stopping.Load)()
+		done = s.config.Watcher.Waiting(stopping.Load)
 	}
 	for {
 		select {
 		case a := <-c.answers:
 			if a.ID == r.ID {
 				return a, errorOf(a, piped && stopping.Load())
+			}
+		case <-c.asks: // so any interrupt has been heard
+			deaf = nil
+			if stopping.Store(false); s.config.DebugCommand != nil {
+				done()
+				c.input(s.config.DebugCommand())
+				done = s.config.Watcher.Waiting(stopping.Load)
 			}
 		case <-impatient:
 			return protocol.Answer{}, nil

@@ -26,7 +26,8 @@ type Call struct {
 	Trace   int  // keep this many accesses at most in Result.Trace
 	// Budget is the number of warp instructions after which the launch fails
 	// with the kind OverBudget. Zero is no limit.
-	Budget int64
+	Budget   int64
+	Debugger Debugger
 
 	// Reversed runs the blocks, and the warps of each, from the last to the first.
 	Reversed bool

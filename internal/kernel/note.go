@@ -1,0 +1,56 @@
+package kernel
+
+import (
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// NotePragma starts the PTX pragma that stands for a Note: its number and its operands follow.
+// The number FaultNote instead marks a thread's fault, with the fault's site and two operands.
+const (
+	NotePragma = "gpurepl note"
+	FaultNote  = -1
+)
+
+// A Note tells a debugger that a statement starts, and where the variables are.
+type Note struct {
+	// Calls has the statement's function and place, and then the inlined calls that lead there.
+	Calls []Frame
+	// Resumes says that the statement has begun already, and goes on after a call.
+	Resumes   bool
+	Statement token.Pos
+	Package   *types.Package
+	Variables []*Noted // of two with one name, the later hides the earlier
+}
+
+// A Frame is a place in a function.
+type Frame struct {
+	Func string
+	Pos  token.Position
+}
+
+// A Noted variable is one that is in scope at a Note.
+type Noted struct {
+	Name   string
+	Global *ssa.Global // if it is one
+	Parts
+}
+
+// Parts says where each number or pointer of a Go value is. What no part covers is not on the device.
+type Parts struct {
+	Type types.Type
+	List []*Part
+}
+
+// A Part is some bytes of a value.
+type Part struct {
+	Offset, Size int64
+	Operand      int // of the note, or -1 if the part is not on the device
+	// InMemory says that the operand, plus Displacement, is the part's address.
+	InMemory     bool
+	Displacement int64
+	// Target is what a pointer points to, if that has no address. The operand then tells only whether it is nil.
+	Target *Parts
+}
