@@ -11,6 +11,7 @@ const (
 	GPU       = Module + "/stdlib/gpu"
 	Libdevice = GPU + "/libdevice"
 	Algo      = GPU + "/algo"
+	Tiles     = GPU + "/tiles"
 )
 
 // own maps the short import path of each of this module's packages to its canonical path.
@@ -21,6 +22,7 @@ var own = map[string]string{
 	"gpu/cu":        GPU + "/cu",
 	"gpu/images":    GPU + "/images",
 	"gpu/libdevice": Libdevice,
+	"gpu/tiles":     Tiles,
 	"hsa":           Module + "/stdlib/hsa",
 	"hsa/rt":        Module + "/stdlib/hsa/rt",
 	"npy":           Module + "/stdlib/npy",
@@ -29,8 +31,8 @@ var own = map[string]string{
 }
 
 // Interpreted reports whether scripts run all of a package of this module from its source. Its
-// functions launch each other as kernels, which compiled ones could not be.
-func Interpreted(path string) bool { return path == Algo }
+// functions are kernels or parts of them, which compiled ones could not be.
+func Interpreted(path string) bool { return path == Algo || path == Tiles }
 
 // Own returns the short import paths of this module's packages, sorted.
 func Own() []string { return slices.Sorted(maps.Keys(own)) }

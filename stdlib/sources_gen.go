@@ -14,6 +14,8 @@ import "embed"
 //go:embed gpu/images/*[^t].go
 //go:embed gpu/libdevice/*[^t].go
 //go:embed gpu/libdevice/exact.go
+//go:embed gpu/tiles/*[^t].go
+//go:embed gpu/tiles/product.go
 //go:embed hsa/*[^t].go
 //go:embed hsa/agent.go
 //go:embed hsa/collect.go

@@ -40,6 +40,7 @@ compiled as a .func that PTX can call.`,
 			if target.SM, err = parseArch(arch); err != nil {
 				return err
 			}
+			request.Machine = func() kernel.Machine { return kernel.OldestMachine(target.SM) }
 			unit, err := analyze(args[0], args[1], request)
 			if err != nil {
 				return err

@@ -11,6 +11,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/driver"
 	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 	"github.com/gpurepl/gpurepl/internal/gpurt/words"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 // A Device is one device of one driver, as one runtime sees it.
@@ -27,9 +28,10 @@ type Device struct {
 
 type limits struct {
 	geometry.Limits
-	sm     int
-	memory int
-	shared int // bytes for a block, when asked for
+	sm       int
+	memory   int
+	tileForm kernel.TileForm
+	shared   int // bytes for a block, when asked for
 }
 
 // adopt returns the Device with this number. The caller holds rt.life.
@@ -55,6 +57,7 @@ func (rt *Runtime) adopt(drv driver.Driver, ordinal int) (*Device, error) {
 		return v
 	}
 	d.limits.sm = 10*get(driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + get(driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+	d.limits.tileForm = bestTileForm(drv, d.limits.sm)
 	d.limits.Threads = get(driver.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
 	d.limits.shared = get(driver.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
 	for axis := range driver.DeviceAttribute(3) {

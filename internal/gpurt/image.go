@@ -166,6 +166,7 @@ type function struct {
 	host         kernel.Host
 	statusAt     int // the offset of its status parameter, or -1
 	paramOffsets []int
+	mapsAt       int // the offset of its tensor maps, or 0
 	indexed      bool
 	prints       bool
 	builtIn      bool
@@ -202,7 +203,10 @@ func (im *image) goFunction(u *unit) (*function, error) {
 			fn.statusAt, fn.paramOffsets = in.Offset, append(slices.Clip(u.ParamOffsets), in.Offset)
 		}
 	}
-	return fn, nil
+	if warning := serialization(im.log); warning != "" {
+		im.ctx.rt.outbox.addMessage(func(rt *Runtime) { _, _ = fmt.Fprintf(rt.stderr(), "gpurepl: in %s, %s\n", fn.name, warning) })
+	}
+	return fn, fn.locateMaps()
 }
 
 func (fn *function) attribute(attr driver.FuncAttribute) (int, error) {

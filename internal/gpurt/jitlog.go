@@ -51,3 +51,20 @@ func sourceOf(body *ptx.Block, line int) (source ptx.SourcePos) {
 	}
 	return source
 }
+
+// serialized finds the JIT's note that it has put a wait after every wgmma, and its reason.
+var serialized = regexp.MustCompile(`\((C75\d\d)\).*?serialized due to (.*?)(?: in (?:the )?function .*|\.?)(?:\n|$)`)
+
+// serialization returns what to tell the user about such a note in a log, or "".
+func serialization(log string) string {
+	match := serialized.FindStringSubmatch(log)
+	if match == nil {
+		return ""
+	}
+	advice := map[string]string{
+		"C7509": ": do without recursion", "C7510": ": do without calls of external functions",
+		"C7511": ": use a smaller tiles.Matrix, or more threads",
+	}
+	return fmt.Sprintf("the driver runs the tensor cores' instructions one at a time, which is slower, due to %s (%s)%s",
+		match[2], match[1], advice[match[1]])
+}

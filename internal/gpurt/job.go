@@ -36,6 +36,8 @@ type job struct {
 	regions []region
 	waits   bool // host memory is involved, so the launch waits
 
+	destination destination
+
 	captured bool // a graph has taken it, so it is not reused
 	last     memo
 }
@@ -224,6 +226,7 @@ func (j *job) run(cfg *Config, c *context, stream *lane, peers []*context, shape
 	c.check(j.op, err)
 	c.check(j.op, fn.admit(shape, cfg.Shared))
 
+	j.params = fn.placeMaps(j.params)
 	step := kernelStep{j, fn, shape, cfg.Shared}
 	if capture := j.rt.scope().capture; capture != nil {
 		capture.addLaunch(step)

@@ -62,6 +62,7 @@ func (rt *Runtime) launchKernel(op string, k *Kernel, cfg *Config, args []any) {
 // launchGo launches a program whose arguments are bound. It came from k, unless that is nil.
 func (j *job) launchGo(p *program, fn unsafe.Pointer, mode frontend.Mode, cfg *Config, k *Kernel) {
 	j.call.Host, j.call.Func = p.host, fn
+	j.aim(cfg)
 	analyze := func(byAddress bool) *unit {
 		if k != nil && k.linked != nil {
 			j.must(j.fillLinked(k, byAddress))
@@ -81,6 +82,12 @@ func (j *job) launchGo(p *program, fn unsafe.Pointer, mode frontend.Mode, cfg *C
 		u = analyze(true)
 	}
 	c, stream, peers := j.context(cfg.Stream)
+	if j.destination.ctx = c; u.Template.Tiling != nil {
+		if !u.suits(&j.call) {
+			u = analyze(u.byAddress)
+		}
+		cfg = j.withTiles(cfg, c, u.Plan.Name, u.Template.Tiling)
+	}
 	shape, err := cfg.Shape(&c.dev.limits.Limits, geometry.UsualBlock)
 	j.must(err)
 	j.run(cfg, c, stream, peers, shape, func(c *context, shape kernel.Shape) (fn *function, err error) {

@@ -136,6 +136,7 @@ func (p *program) analyze(u *unit, call *kernel.Call, replaced *unit) (*unit, er
 	u.Unit, err = compiler.Analyze(frontend.Request{
 		Func: p.fn, Mode: u.mode, Call: call, ByAddress: u.byAddress, Findings: u.findings,
 		NoBounds: p.rt.opts.NoBounds, NVIDIAMath: p.rt.opts.NVIDIAMath, NoFMA: noFMA, Statements: p.statements(),
+		Machine: p.rt.machineFor(call),
 	}, ptxgen.Backend{})
 	if err == nil && p.source != nil {
 		err = p.source.Check(&u.Plan)
@@ -180,7 +181,7 @@ func (u *unit) serves(call *kernel.Call) bool {
 			return false
 		}
 	}
-	return true
+	return u.suits(call)
 }
 
 func rootOf(p *kernel.Place) *kernel.Place {

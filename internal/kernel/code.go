@@ -29,6 +29,7 @@ type Code struct {
 	StackBytes int
 	// SyncsGrid says that its blocks wait for each other, so that all must be resident at once.
 	SyncsGrid bool
+	Tiling    *Tiling // nil unless it uses package tiles
 	// Externs names the PTX functions that the code calls and a link must supply.
 	Externs []string
 }

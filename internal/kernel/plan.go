@@ -19,6 +19,8 @@ type Call struct {
 	// For a slice parameter the runtime may instead hold a device array of its own.
 	// For a parameter of any interface type it holds an any.
 	Args []unsafe.Pointer
+	// Machine says where the launch runs. It is nil where there is no launch.
+	Machine func() Machine
 }
 
 // PlaceKind says how a Place is found from its parent.

@@ -1,7 +1,10 @@
 package frontend
 
 import (
+	"fmt"
 	"go/types"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 )
@@ -32,15 +35,36 @@ func (s site) asm() value {
 	for _, o := range operands {
 		registers, args = append(registers, s.asmOperand(o.typ)), append(args, o.value[0])
 	}
-	inline, err := s.asmParser.ParseAsm(string(s.strings.Data[text[0].Int:][:text[1].Int]), registers, len(results))
-	if err != nil {
-		refuse(s.Pos, "in the inline PTX: %v", err)
-	}
-	v := s.emitCall(ir.Asm, inline, results, args)
+	v := s.emitCall(ir.Asm, s.parseAsm(s.constantString(text), registers, len(results)), results, args)
 	for i, t := range resultTypes {
 		v[i] = s.wrap(t, v[i])
 	}
 	return v
+}
+
+// An asmKey tells apart the pieces of inline PTX, each of which may be compiled many times.
+type asmKey struct {
+	call *ssa.Call
+	text string
+}
+
+func (s site) parseAsm(text string, registers []ir.Parameter, results int) fmt.Stringer {
+	key := asmKey{s.instr, text}
+	if s.asms[key] == nil {
+		inline, err := s.asmParser.ParseAsm(text, registers, results)
+		if err != nil {
+			refuse(s.Pos, "in the inline PTX: %v", err)
+		}
+		if s.asms == nil {
+			s.asms = map[asmKey]fmt.Stringer{}
+		}
+		s.asms[key] = inline
+	}
+	return s.asms[key]
+}
+
+func (p *program) constantString(text value) string {
+	return string(p.strings.Data[text[0].Int:][:text[1].Int])
 }
 
 func (s site) asmOperand(t types.Type) ir.Parameter {

@@ -136,7 +136,8 @@ const (
 	// maxNesting is how often a function value may be inlined within itself, as by nested calls of
 	// a helper that takes a function. More than that is taken for recursion.
 	maxNesting = 4
-	// A function of over minOutlined values stays a call once its copies have maxInlined in all.
+	// A function of over minOutlined values stays a call once its copies have maxInlined in all,
+	// except in a kernel with tiles, whose sums must stay in registers.
 	minOutlined = 200
 	maxInlined  = 30_000
 )
@@ -168,7 +169,7 @@ func (s site) inline() value {
 func (p *program) grow(f *frame, by int) bool {
 	f.size += by
 	p.inlined[f.fn] += by
-	if p.outlined[f.fn] || f.size <= minOutlined || p.inlined[f.fn]-f.size <= maxInlined {
+	if p.tiles != nil || p.outlined[f.fn] || f.size <= minOutlined || p.inlined[f.fn]-f.size <= maxInlined {
 		return false
 	}
 	p.outlined[f.fn] = true

@@ -40,6 +40,8 @@ type Request struct {
 	Findings kernel.Findings
 	// Statements, if not nil, asks for the notes that a debugger needs.
 	Statements *statements.Table
+	// Machine is asked only for a kernel that uses package tiles.
+	Machine func() kernel.Machine
 	// NoBounds leaves out index checks.
 	NoBounds bool
 	// NoFMA fuses no multiplication and addition that the source does not ask for.

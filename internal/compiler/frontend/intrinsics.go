@@ -94,6 +94,9 @@ func init() {
 			return value{s.Binary(ir.MulHiU, s.arg(0), s.arg(1)), s.Binary(ir.Mul, s.arg(0), s.arg(1))}
 		},
 	}
+	for name, implement := range tileIntrinsics() {
+		intrinsics[stdlib.Tiles+"."+name] = implement
+	}
 }
 
 func (s site) arg(i int) *ir.Value { return s.args[i][0] }

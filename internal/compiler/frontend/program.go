@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"fmt"
 	"go/types"
 	"unsafe"
 
@@ -26,6 +27,8 @@ type decisions struct {
 	appended  []types.Type    // the elements of the slices whose capacity matters
 	slotPlan  slotPlan
 	byAddress bool
+
+	tileChoices tileChoices
 }
 
 // A program is the state of one analysis: a kernel and everything that it reaches.
@@ -76,6 +79,8 @@ type program struct {
 	sharedVars  map[*ir.Var]kernel.SharedVar
 	sharedBytes int64
 	dynamic     *ir.Var
+	tiles       *tileState // nil unless the kernel uses that package
+	asms        map[asmKey]fmt.Stringer
 }
 
 // Translate translates a function and all that it calls. Its errors have a position and the call chain.
@@ -118,11 +123,11 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	p.passInputs()
 	stackBytes := p.guardStack()
 	plan := p.plan(name)
-	return &Translation{
+	return p.finishTiles(&Translation{
 		Plan: plan, Funcs: p.funcs, ParamOffsets: p.paramOffsets, Rooms: rooms,
 		Definitions: p.definitions, UsesMethodSets: p.usesMethodSets, SharedVars: p.sharedVars,
 		Template: kernel.Code{Faults: p.faults, Prints: p.prints, Notes: p.notes.list, Strings: string(p.strings.Data), StackBytes: stackBytes},
-	}
+	})
 }
 
 func newProgram(request Request, asm AsmParser, d *decisions) *program {

@@ -26,6 +26,7 @@ type Parameter struct {
 	Type   Type
 	Width  Width
 	Space  Space // of a pointer
+	Bytes  int   // for a pointer: the parameter itself is that many bytes, and this is their address
 	Length bool  // it is the length of a slice
 }
 

@@ -108,7 +108,7 @@ func randomFunc(r *rand.Rand) *Func {
 	b := f.At(f.NewBlock())
 	var leaves []*Value
 	for t := Bool; t <= Ptr; t++ {
-		param := Parameter{text(), t, Width(r.IntN(5)), Space(r.IntN(4)), r.IntN(2) == 0}
+		param := Parameter{text(), t, Width(r.IntN(5)), Space(r.IntN(4)), 0, r.IntN(2) == 0}
 		variable := &Var{Name: text(), Space: Space(r.IntN(4)), Size: r.Int64(), Data: []byte(text())}
 		leaves = append(leaves, f.AddParam(param), b.Address(variable), b.Register(Register(r.IntN(30))),
 			f.Const(t, int64(r.Uint64())), f.Const(t, []int64{0, -1, math.MinInt64, 1}[r.IntN(4)]))

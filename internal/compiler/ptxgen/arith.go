@@ -196,6 +196,8 @@ func (f *function) pointer(v *ir.Value) {
 		default:
 			f.emit("mad.lo.s64", d, f.operand(i), size, f.reg(p))
 		}
+	case ir.Native:
+		f.emit(string(v.Aux.(ir.Text)), d, f.reg(p))
 	case ir.NonNil:
 		f.emit("setp.ne.u64", d, f.in(ir.Generic, p), ptx.Int(0))
 	case ir.IsLocal:

@@ -25,6 +25,10 @@ func (f *function) value(v *ir.Value) {
 	case ir.BlockVote:
 		opcode := [...]string{ir.VoteBallot: "bar.red.popc.u32", ir.VoteAny: "bar.red.or.pred", ir.VoteAll: "bar.red.and.pred"}
 		f.emit(opcode[v.VoteKind()], f.names[v.ID], ptx.Int(0), f.reg(v.Args[0]))
+	case ir.Together:
+		f.together(v)
+	case ir.MatrixProduct:
+		f.matrixProduct(v)
 	case ir.GridBarrier:
 		f.syncGrid()
 	case ir.Match:

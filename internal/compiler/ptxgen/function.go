@@ -17,14 +17,15 @@ type function struct {
 	decl   *ptx.Func
 	spaces []ir.Space
 
-	registers [len(classes)]int
-	shorts    int // 16-bit registers, which no IR type has
-	names     []ptx.Name
-	used      []bool
-	results   map[*ir.Value][]*ir.Value // of a value that has several, by their numbers
-	checkRuns map[*ir.Value][]*ir.Value // by the last check of each
-	locals    []ptx.Stmt
-	labels    int
+	registers   [len(classes)]int
+	shorts      int // 16-bit registers, which no IR type has
+	names       []ptx.Name
+	used        []bool
+	results     map[*ir.Value][]*ir.Value // of a value that has several, by their numbers
+	checkRuns   map[*ir.Value][]*ir.Value // by the last check of each
+	afterFaults map[*ir.Value]bool        // see together
+	locals      []ptx.Stmt
+	labels      int
 
 	code  []ptx.Stmt // of the value at hand
 	cold  []ptx.Stmt // what failed checks run
@@ -260,6 +261,8 @@ func (f *function) leaf(v *ir.Value) {
 	switch {
 	case v.Op == ir.Const:
 		f.emit(move, d, ptx.Int(v.Int))
+	case v.Op == ir.Param && f.source.Params[v.Int].Bytes > 0:
+		f.emit("cvta.param.u64", d, f.compute(ir.I64, "mov.b64", ptx.Name(f.decl.Params[v.Int].Name)))
 	case v.Op == ir.Param:
 		param := f.decl.Params[v.Int]
 		f.fromWord(v, func(d ptx.Name) { f.emit("ld.param."+string(param.Type), d, ptx.Address{Base: ptx.Name(param.Name)}) })

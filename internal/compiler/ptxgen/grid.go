@@ -25,10 +25,11 @@ const (
 	delegateTaken = 4 // whether a thread has taken on to wait for the block
 )
 
-func syncsGrid(funcs ...*ir.Func) bool {
+// has reports whether an operation occurs in any of the functions.
+func has(op ir.Op, funcs ...*ir.Func) bool {
 	for _, f := range funcs {
 		for v := range f.All() {
-			if v.Op == ir.GridBarrier {
+			if v.Op == op {
 				return true
 			}
 		}

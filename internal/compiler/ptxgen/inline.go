@@ -18,6 +18,7 @@ type Inline struct {
 	operands []ir.Parameter // the results, then the arguments
 	results  int
 	version  ptx.Version
+	specific bool // it needs sm_90a
 }
 
 func (in *Inline) String() string { return fmt.Sprint(len(in.stmts), " statements") }
@@ -69,6 +70,9 @@ func (g *generator) admit(in *Inline, pos *ir.Pos) {
 	}
 	g.admitted[in] = true
 	g.Module.Version = newer(g.Module.Version, in.version)
+	if in.specific {
+		g.needHopper()
+	}
 	if err := in.check(g.Module.Target, g.Module.Version); err != nil {
 		message := fmt.Sprintf("in the inline PTX, which is compiled for %s: %v", g.Module.Target[0], in.explain(err))
 		panic(&frontend.Error{Pos: pos, Message: message})
@@ -94,6 +98,7 @@ func (in *Inline) noteVersion(stmts []ptx.Stmt) {
 		case *ptx.Instr:
 			if form, err := ptx.Lookup(s.Opcode()); err == nil {
 				in.version = newer(in.version, newer(form.Version, isa(8, 0)))
+				in.specific = in.specific || form.Specific
 			}
 		}
 	}

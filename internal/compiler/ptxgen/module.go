@@ -16,6 +16,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/compiler"
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
 	"github.com/gpurepl/gpurepl/ptx"
 )
@@ -70,7 +71,7 @@ func (Backend) Generate(entry *ir.Func, options compiler.Options) compiler.Outpu
 	}
 	g.Module.Version, g.Module.Target = target.version, []string{fmt.Sprint("sm_", target.sm)}
 
-	g.SyncsGrid = syncsGrid(entry) || syncsGrid(slices.Collect(maps.Values(options.Bodies))...)
+	g.SyncsGrid = has(ir.GridBarrier, entry) || has(ir.GridBarrier, slices.Collect(maps.Values(options.Bodies))...)
 
 	decl := g.signature(entry, g.Entry, !g.Device, !g.Device)
 	decl.Linkage = ptx.Visible
@@ -78,6 +79,10 @@ func (Backend) Generate(entry *ir.Func, options compiler.Options) compiler.Outpu
 		g.declare(&ptx.Var{Linkage: ptx.Visible, Space: ptx.Global, Align: 8, Type: ptx.U64, Name: g.statusSymbol()})
 	} else if g.Block != [3]int{} {
 		decl.Directives = []ptx.Directive{{Name: "maxntid", Args: g.Block[:]}}
+		if has(ir.Together, entry) {
+			// Shared memory limits the blocks of a kernel with tiles, so saving registers would gain nothing.
+			decl.Directives = append(decl.Directives, ptx.Directive{Name: "minnctapersm", Args: []int{1}})
+		}
 	}
 	g.define(entry, decl)
 	for i := 0; i < len(g.pending); i++ {
@@ -137,7 +142,11 @@ func (g *generator) signature(f *ir.Func, name string, isKernel, withStatus bool
 		if isKernel {
 			t = memoryType(p.Type, p.Width)
 		}
-		decl.Params = append(decl.Params, &ptx.Var{Space: ptx.Param, Type: t, Name: fmt.Sprintf("p%d$%s", i, identifier(p.Name))})
+		param := &ptx.Var{Space: ptx.Param, Type: t, Name: fmt.Sprintf("p%d$%s", i, identifier(p.Name))}
+		if p.Bytes > 0 {
+			param.Type, param.Align, param.Dims = ptx.B8, kernel.TensorMapAlign, []int64{int64(p.Bytes)}
+		}
+		decl.Params = append(decl.Params, param)
 	}
 	if withStatus {
 		decl.Params = append(decl.Params, &ptx.Var{Space: ptx.Param, Type: ptx.U64, Name: status.Symbol})

@@ -106,7 +106,7 @@ func (f *function) reportFault() {
 	const pieceBits = 64 - status.KeyBits
 	f.place(faultLabel)
 	f.noteFault()
-	f.leaveGrid()
+	f.endEarly()
 	record := f.status()
 	f.emitIf(f.compute(ir.Bool, "setp.eq.u64", record, ptx.Int(0)), "trap")
 	f.emit("red.global.add.u64", field(record, status.RecordFaults), ptx.Int(1))

@@ -1,5 +1,5 @@
-// Package algo has parallel algorithms for arrays on a device: reductions, scans, filters, sorts
-// and histograms.
+// Package algo has parallel algorithms for arrays on a device: reductions, scans, filters, sorts,
+// histograms and matrix products.
 //
 //	dot := algo.Sum(a.Len(), func(i int) float32 { return a.At(i) * b.At(i) })
 //	algo.Sort(a)
