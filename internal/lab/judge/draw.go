@@ -30,6 +30,7 @@ func (w *worker) illustrate(ctx context.Context, o *Outcome, first *Case, body f
 		return 0
 	}})
 	w.takeOutput()
+	c.watch.timelines = first.watch.timelines // whose streams have the numbers that the problem gives
 	var subject picture.Launch
 	for i, l := range c.watch.launches {
 		if l.Trace == nil {

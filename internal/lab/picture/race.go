@@ -45,7 +45,7 @@ func (l Launch) Race(places [2]report.Place) (Figure, int) {
 	}
 	return Figure{
 		Title:   fmt.Sprintf("The race for %s in %s", l.element(pair[0]), l.Kernel),
-		Caption: "Above, what the two threads do, from left to right. " + cure + " Below, who reads (R) and writes (W) the cells nearby.",
+		Caption: "What the two threads do, from left to right. " + cure + " The squares show who reads (R) and writes (W) the cells nearby.",
 		Grids:   []Grid{l.stories(pair), l.scene(pair)},
 		Legend:  []Cell{key(bad, "in a race"), key(used, "not in one")},
 	}, pair[0].Block
