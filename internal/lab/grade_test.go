@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -177,4 +178,37 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	wantText(t, r.Tests[0].Output, "</script><b>\"\uFFFD[2J")
+}
+
+// TestExport follows an export through to its rows. Package handin has the many shapes of one.
+func TestExport(t *testing.T) {
+	t.Parallel()
+	l, dir := builtIn("map"), t.TempDir()
+	split := edited(t, l, "= a[i] + 10", "= plusTen(a[i])")
+	must(t, writeZip(filepath.Join(dir, "submissions.zip"), []zipEntry{
+		{"a_LATE_4101_88001_Kernel.go.txt", 0o644, []byte(split)},
+		{"a_LATE_4101_88002_helpers.go", 0o644, []byte("package main\nfunc plusTen(v float32) float32 { return v + 10 }")},
+		{"b_4102_88003_kernel.go", 0o644, []byte("// caf\xe9\n" + edited(t, l))},
+		{"c_4103_88004_one.go", 0o644, []byte(edited(t, l))},
+		{"c_4103_88005_two.go", 0o644, []byte(split)},
+	}))
+	must(t, WriteGrades(dir, gradePath(t, l, filepath.Join(dir, "submissions.zip")), true))
+	wantText(t, readText(t, dir, "grades.csv"), ",id,late,files,notes\n",
+		"\na,5,5,passed,,7,1,1,1,1,1,4101,yes,Kernel.go.txt; helpers.go,\n",
+		"\nb,0,5,does not compile,kernel.go:1: the file is not UTF-8",
+		"\nc,0,5,ambiguous submission,")
+}
+
+func TestPackChecksTheGrader(t *testing.T) {
+	l := builtIn("map")
+	self, err := os.Executable()
+	must(t, err)
+	if _, _, err := l.Pack(t.Context(), t.TempDir(), self, 1); err == nil || !strings.Contains(err.Error(), "is not gpurepl") {
+		t.Errorf("another Go program: %v", err)
+	}
+	if warnings := l.PackWarnings(); len(warnings) != 0 {
+		t.Errorf("the default limits: %q", warnings)
+	}
+	l.Limits.MemoryMiB, l.Limits.Seconds = 768, 600
+	wantText(t, strings.Join(l.PackWarnings(), "\n"), "768 MB", "10 minutes")
 }

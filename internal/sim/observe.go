@@ -98,9 +98,13 @@ func (o *observer) warpEnded(w *warp) {
 
 // request counts a warp's access, at the runner's addresses.
 func (o *observer) request(w *warp, a *access, mask uint32) {
-	if o.requests++; o.launch.call.Strict {
+	if o.launch.call.Strict {
 		mask = o.costly(w, a, mask)
+		for i := len(o.trace.Accesses) - 1; i >= 0 && o.trace.Accesses[i].Request == o.requests; i-- {
+			o.trace.Accesses[i].Free = mask>>(o.trace.Accesses[i].Thread%warpSize)&1 == 0
+		}
 	}
+	o.requests++
 	var global, shared uint32
 	for lane := range lanes(mask) {
 		switch o.launch.module.spaceOf(w.runner.addresses[lane]) {

@@ -215,6 +215,6 @@ func (r *region) raceOfCalls(offset uint64, earlier, later use, a, b race.Access
 		Summary:  fmt.Sprintf("two calls use %s in global memory, and nothing orders them", variable.text),
 		Parties:  []report.Party{party(earlier, a), party(later, b)},
 		Hint: "work on different streams may run in either order, or at once. Make the second stream wait for " +
-			"an event recorded on the first, or wait for the first stream on the host.",
+			"an event recorded on the first. A wait by the host orders them too, but holds up all that follows.",
 	}
 }

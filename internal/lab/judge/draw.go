@@ -13,6 +13,7 @@ import (
 const (
 	maxTraced      = 6000    // accesses of one launch that are listed
 	maxPictures    = 8       // launches of one case that are listed
+	maxCounted     = 32      // launches whose accesses a figure may add up
 	maxTracedAmiss = 150_000 // accesses of the launch that the figures are about
 	maxFigures     = 5
 )
@@ -24,7 +25,7 @@ func (w *worker) illustrate(ctx context.Context, o *Outcome, first *Case, body f
 		switch {
 		case launch == focus && w.job.Pictures == OneCase:
 			return maxTracedAmiss
-		case launch == focus, launch < maxPictures:
+		case launch == focus, launch < maxPictures, launch < maxCounted && w.job.Pictures == OneCase:
 			return maxTraced
 		}
 		return 0
@@ -32,6 +33,7 @@ func (w *worker) illustrate(ctx context.Context, o *Outcome, first *Case, body f
 	w.takeOutput()
 	c.watch.timelines = first.watch.timelines // whose streams have the numbers that the problem gives
 	var subject picture.Launch
+	var others []picture.Launch
 	for i, l := range c.watch.launches {
 		if l.Trace == nil {
 			continue
@@ -39,21 +41,29 @@ func (w *worker) illustrate(ctx context.Context, o *Outcome, first *Case, body f
 		p := c.picture(l)
 		if i == focus {
 			subject = p
+		} else if others = append(others, p); i >= maxPictures {
+			continue
 		}
 		kept := min(len(p.Trace.Accesses), maxTraced)
 		p.Trace = report.Trace{Accesses: p.Trace.Accesses[:kept], Dropped: p.Trace.Dropped + int64(len(p.Trace.Accesses)-kept)}
 		o.Launch = append(o.Launch, p)
 	}
-	if w.job.Pictures == OneCase && subject.Kernel != "" {
-		o.Figures = c.figures(subject, c.watch.launches[focus])
+	if w.job.Pictures == OneCase && subject.Kernel != "" && (c.problem == nil) == (first.problem == nil) {
+		o.Figures = c.figures(subject, others, c.watch.launches[focus])
 	}
 }
 
 // focus returns the launch that is most to blame, or else the one that does most.
 func (c *Case) focus() int {
 	launches := c.watch.launches
-	if i := slices.IndexFunc(launches, func(l launch) bool { return l.err != nil || len(l.Reports) > 0 }); i >= 0 {
-		return i
+	for _, amiss := range []func(launch) bool{
+		func(l launch) bool { return l.err != nil },
+		func(l launch) bool { return slices.ContainsFunc(l.Reports, isRace) },
+		func(l launch) bool { return len(l.Reports) > 0 },
+	} {
+		if i := slices.IndexFunc(launches, amiss); i >= 0 {
+			return i
+		}
 	}
 	if c.wrong != nil {
 		if w := c.watch.writer(c.wrong.data, c.wrong.wrong[0]); w != nil {
@@ -72,6 +82,8 @@ func (c *Case) focus() int {
 	}
 	return best
 }
+
+func isRace(r report.Report) bool { return r.Kind == report.DataRace }
 
 func (b budget) cost(p *report.Profile) int64 {
 	if b.each {
@@ -112,10 +124,10 @@ func (c *Case) picture(l launch) picture.Launch {
 }
 
 // figures shows the problem, and then what each budget is about.
-func (c *Case) figures(p picture.Launch, l launch) (list []picture.Figure) {
+func (c *Case) figures(p picture.Launch, others []picture.Launch, l launch) (list []picture.Figure) {
 	all, block := c.problemFigures(p, l)
 	for _, b := range c.missedFirst() {
-		all = append(all, c.budgetFigures(p, b)...)
+		all = append(all, c.budgetFigures(p, others, b)...)
 	}
 	for _, f := range all {
 		if len(f.Grids) > 0 && len(list) < maxFigures && !slices.ContainsFunc(list, func(g picture.Figure) bool { return g.Title == f.Title }) {
@@ -140,7 +152,11 @@ func (c *Case) problemFigures(p picture.Launch, l launch) (list []picture.Figure
 		}
 		return []picture.Figure{c.answerFigure(), p.Stores()}, block
 	case kind == Kind(report.DataRace):
-		r := l.Reports[max(0, slices.IndexFunc(l.Reports, func(r report.Report) bool { return r.Kind == report.DataRace }))]
+		i := slices.IndexFunc(l.Reports, isRace)
+		if i < 0 {
+			return nil, 0
+		}
+		r := l.Reports[i]
 		if r.Kernel == "" {
 			return []picture.Figure{c.timeline(func(w report.Work) bool {
 				return slices.ContainsFunc(r.Parties, func(party report.Party) bool { return party.Call == w.Pos })
@@ -148,7 +164,7 @@ func (c *Case) problemFigures(p picture.Launch, l launch) (list []picture.Figure
 		}
 		race, block := p.Race([2]report.Place{r.Parties[0].Place, r.Parties[len(r.Parties)-1].Place})
 		return []picture.Figure{race}, block
-	case kind == Kind(report.UninitializedRead):
+	case kind == Kind(report.UninitializedRead) && l.err == nil:
 		return []picture.Figure{p.Unwritten(), p.Stores()}, 0
 	case kind == Kind(report.BarrierDivergence):
 		if len(l.ThinBarriers) > 0 {
@@ -210,7 +226,7 @@ var accessKinds = map[Measure]picture.Kind{
 	SharedAtomics: {Name: "Shared atomics", Shared: true, Atomic: true},
 }
 
-func (c *Case) budgetFigures(p picture.Launch, b budget) []picture.Figure {
+func (c *Case) budgetFigures(p picture.Launch, others []picture.Launch, b budget) []picture.Figure {
 	kind, isAccess := accessKinds[b.measure]
 	switch {
 	case isAccess && b.each:
@@ -218,7 +234,7 @@ func (c *Case) budgetFigures(p picture.Launch, b budget) []picture.Figure {
 	case b.measure == GlobalWrites:
 		return []picture.Figure{p.Stores()}
 	case isAccess:
-		return []picture.Figure{p.Reuse(0, kind)}
+		return []picture.Figure{p.Reuse(kind, others, b.missed != "")}
 	}
 	switch b.measure {
 	case Transactions, Coalescing:

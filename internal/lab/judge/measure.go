@@ -36,4 +36,5 @@ const (
 	BytesToDevice    Measure = 20 // that the submission's host code copied
 	BytesToHost      Measure = 21
 	Threads          Measure = 22 // that were launched
+	LaunchCalls      Measure = 23 // launches that the host made or captured; replays of a graph make none
 )

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxLaunches   = 100 // of one case
+	maxLaunches   = 100  // of one case
+	maxReplayed   = 1000 // with those that graphs repeat
 	shownFindings = 2
 )
 
@@ -64,7 +65,9 @@ func (c *Case) observer() gpurt.Observer {
 			if result.Profile == nil { // it never started
 				result.Profile = new(report.Profile)
 			}
-			w.launches = append(w.launches, launch{call, result, err})
+			if w.launches = append(w.launches, launch{call, result, err}); len(w.launches) > maxReplayed {
+				c.worker.stop(&Problem{LaunchLimit, fmt.Sprintf("more than %d launches in one case, with those of graphs", maxReplayed)})
+			}
 		},
 	}
 }

@@ -135,8 +135,8 @@ func (w *worker) judge(ctx context.Context, suite *Suite) {
 }
 
 const luck = `
-This case passed when blocks and warps ran from the first to the last, and fails in the opposite order.
-A GPU promises neither. Atomics keep an update whole, but only a barrier or a new launch says what comes first.`
+This case passed with blocks and warps run from first to last, and fails in the opposite order.
+A GPU promises neither. An atomic keeps an update whole, but does not say who goes first.`
 
 func (w *worker) fileNames() (names []string) {
 	for _, file := range w.source.files {

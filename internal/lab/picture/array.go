@@ -123,22 +123,38 @@ func describe(list []access) string {
 	return p.title() + ", " + verb(list[0])
 }
 
-// Reuse draws how many accesses of one kind a block made to each element of global memory.
-func (l Launch) Reuse(block int, kind Kind) Figure {
-	f := Figure{
-		Title:   fmt.Sprintf("%s of each element, by block %s of %s", kind.Name, l.BlockName(block), l.Kernel),
-		Caption: "A number says how many of the block's threads went to memory for that element.",
-		Legend:  []Cell{key(used, "once"), key(bad, "more than once"), key(idle, "never")},
+// Reuse draws how many accesses of one kind each element had, from l and the other launches of its kernel.
+// Repeats are marked if they are amiss.
+func (l Launch) Reuse(kind Kind, others []Launch, amiss bool) Figure {
+	type cell struct {
+		variable string
+		index    int
 	}
-	for _, name := range l.variables(block, kind.has) {
-		touches, first := l.touches(block, name)
-		f.Grids = append(f.Grids, layOut(name, l.Shapes[name], first, mapColumns, func(i int) Cell {
-			list := slices.DeleteFunc(slices.Clone(touches[i]), func(a access) bool { return !kind.has(a) })
-			if len(list) == 0 {
-				return Cell{Tone: idle}
+	counts, launches := map[cell]int{}, 0
+	for _, launch := range append([]Launch{l}, others...) {
+		if launch.Kernel != l.Kernel {
+			continue
+		}
+		launches++
+		for _, a := range launch.Trace.Accesses {
+			if kind.has(a) {
+				counts[cell{a.Variable, a.Index}]++
 			}
-			n := len(distinct(list, func(a access) int { return a.Thread }))
-			return Cell{either(n == 1, used, bad), fmt.Sprint(n), l.tip(list[len(list)-1])}
+		}
+	}
+	repeated := either(amiss, bad, warn)
+	f := Figure{
+		Title:   fmt.Sprintf("%s of each element by %s", kind.Name, l.Kernel),
+		Caption: "A number says how often threads went to memory for that element",
+		Legend:  []Cell{key(used, "once"), key(repeated, "more than once"), key(idle, "never")},
+	}
+	f.Caption += either(launches > 1, fmt.Sprintf(", in %d launches.", launches), ".")
+	for _, name := range l.variables(0, kind.has) {
+		f.Grids = append(f.Grids, layOut(name, l.Shapes[name], 0, mapColumns, func(i int) Cell {
+			if n := counts[cell{name, i}]; n > 0 {
+				return Cell{either(n == 1, used, repeated), fmt.Sprint(n), fmt.Sprintf("%s[%d]", name, i)}
+			}
+			return Cell{Tone: idle}
 		}))
 	}
 	return f

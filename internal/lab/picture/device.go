@@ -97,6 +97,15 @@ type Point struct {
 	Text string
 }
 
+// add places a kernel. Those in one place share a label.
+func (p *Plot) add(point Point) {
+	if i := slices.IndexFunc(p.Points, func(q Point) bool { return q.X == point.X && q.Y == point.Y }); i >= 0 {
+		p.Points[i].Text += ", " + point.Text
+	} else {
+		p.Points = append(p.Points, point)
+	}
+}
+
 // Roofline places kernels under the roof of an H100, and shows how busy each keeps its parts.
 func Roofline(kernels []*report.Profile) Figure {
 	const tera, barCells = 1e12, 50
@@ -131,7 +140,7 @@ func Roofline(kernels []*report.Profile) Figure {
 			continue
 		}
 		if c.Arithmetic() > 0 {
-			plot.Points = append(plot.Points, at(c.Intensity(), float64(c.Arithmetic())/bound.Seconds, k.Kernel))
+			plot.add(at(c.Intensity(), float64(c.Arithmetic())/bound.Seconds, k.Kernel))
 		}
 		g := Grid{Compact: true, Name: fmt.Sprintf("%s: %d operations on %d bytes", k.Kernel, c.Arithmetic(), c.Bytes())}
 		for _, r := range c.Roofs() {

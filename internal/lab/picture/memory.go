@@ -12,7 +12,7 @@ type access = report.TracedAccess
 
 const (
 	banks, bankBytes = 32, 4
-	shownRequests    = 2
+	shownRequests    = 3
 )
 
 // element names what an access touched, as a kernel's source does.
@@ -27,6 +27,8 @@ func (l Launch) tip(a access) string {
 	return fmt.Sprintf("thread %s of block %s: %s of %s at %v", l.ThreadName(a.Thread), l.BlockName(a.Block), verb(a), l.element(a), a.Place)
 }
 
+func counted(a access) bool { return !a.Free }
+
 // worstRequests returns the costliest request of each of the costliest instructions.
 func (l Launch) worstRequests(shared bool, cost func([]access) int) (worst [][]access) {
 	type site struct {
@@ -40,7 +42,7 @@ func (l Launch) worstRequests(shared bool, cost func([]access) int) (worst [][]a
 			n = len(rest)
 		}
 		request, s := rest[:n], site{rest[0].Place, rest[0].Write}
-		if rest = rest[n:]; request[0].Shared != shared {
+		if rest = rest[n:]; request[0].Shared != shared || !slices.ContainsFunc(request, counted) {
 			continue
 		}
 		c := cost(request)*2*warpSize + len(request)

@@ -15,7 +15,7 @@ func (k Kind) has(a access) bool {
 	if k.Atomic {
 		return a.Shared == k.Shared && a.Atomic
 	}
-	return a.Shared == k.Shared && a.Write == k.Write
+	return a.Shared == k.Shared && a.Write == k.Write && !a.Free
 }
 
 func (l Launch) threads() int { return l.Block[0] * l.Block[1] * l.Block[2] }
@@ -38,19 +38,12 @@ func (l Launch) byThread(block int, cell func(thread int) Cell) Grid {
 
 // Load draws how many accesses of a kind each thread made, in the block that has the busiest.
 func (l Launch) Load(kind Kind, limit int) Figure {
-	type visit struct {
-		block, thread, interval int
-		addr                    uint64
-	}
-	counts, seen, busiest := map[[2]int]int{}, map[visit]bool{}, [2]int{}
+	counts, busiest := map[[2]int]int{}, [2]int{}
 	for _, a := range l.Trace.Accesses {
-		v, who := visit{a.Block, a.Thread, a.Interval, a.Addr}, [2]int{a.Block, a.Thread}
-		if !kind.has(a) || seen[v] && !a.Write {
-			continue
-		}
-		seen[v] = true
-		if counts[who]++; counts[who] > counts[busiest] {
-			busiest = who
+		if who := [2]int{a.Block, a.Thread}; kind.has(a) {
+			if counts[who]++; counts[who] > counts[busiest] {
+				busiest = who
+			}
 		}
 	}
 	if len(counts) == 0 {
@@ -65,7 +58,7 @@ func (l Launch) Load(kind Kind, limit int) Figure {
 	})
 	return Figure{
 		Title:   fmt.Sprintf("%s of each thread of %s", kind.Name, l.Kernel),
-		Caption: fmt.Sprintf("Each square is a thread, with the different cells that it went to. The budget is %d.", limit),
+		Caption: fmt.Sprintf("Each square is a thread, with its count. The budget is %d.", limit),
 		Grids:   []Grid{g}, Legend: []Cell{key(used, "within the budget"), key(bad, "over it"), key(idle, "none")},
 	}
 }
@@ -83,7 +76,7 @@ func (l Launch) Stores(atFault ...[2]int) Figure {
 		if a.Shared || !a.Write {
 			continue
 		}
-		if _, ok := first[who]; !ok {
+		if earlier, ok := first[who]; !ok || earlier.Atomic && !a.Atomic {
 			first[who] = a
 		}
 		if writers[c] == nil {

@@ -130,7 +130,8 @@ type TracedAccess struct {
 	Write, Atomic bool
 	Race          bool // it takes part in a data race
 	Place         Place
-	Request       int // the same for the lanes of one instruction of a warp
+	Free          bool // Call.Strict does not count it
+	Request       int  // the same for the lanes of one instruction of a warp
 	Addr          uint64
 	Bytes         int
 }

@@ -34,8 +34,8 @@ func (o Occupancy) Limit() string {
 }
 
 func (o Occupancy) String() string {
-	return fmt.Sprintf("%.0f%%, limited by %s: a multiprocessor holds %d blocks of %d threads and %d shared bytes",
-		100*o.Share(), o.Limit(), o.Blocks(), o.Threads, o.SharedBytes)
+	return fmt.Sprintf("%d%%, limited by %s: a multiprocessor holds %d blocks of %d threads and %d shared bytes",
+		int(100*o.Share()), o.Limit(), o.Blocks(), o.Threads, o.SharedBytes)
 }
 
 // The peak rates of an H100 SXM, for each second.
