@@ -182,9 +182,9 @@ func TestOneSubmission(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	nested := work("deep")
-	for name := workFile; strings.Count(name, "i") < maxNesting+1; name = "i" + strings.TrimSuffix(name, workFile) + ".zip" {
-		nested = zipped(t, tree{name: nested})
+	nested := zipped(t, tree{workFile: work("deep")})
+	for range maxNesting {
+		nested = zipped(t, tree{"in.zip": nested})
 	}
 	many := tree{}
 	for i := range maxSources + 1 {
