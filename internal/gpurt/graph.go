@@ -18,6 +18,7 @@ type Graph struct {
 	site  site
 	ctx   *context // nil if it is empty
 	freed atomic.Pointer[token.Position]
+	ran   atomic.Bool
 
 	mu      sync.RWMutex // held by Free, which drops all below
 	steps   []step
@@ -88,7 +89,11 @@ func (g *Graph) Launch() {
 		g.ctx.check(op, g.queueJoined(l))
 		return
 	}
+	again := g.ran.Swap(true)
 	for _, s := range g.steps {
+		if _, launches := s.(*kernelStep); launches && again {
+			g.rt.repeats.Add(1)
+		}
 		s.queue(l)
 	}
 }

@@ -72,6 +72,9 @@ func (p *profiler) add(launch *report.Profile) {
 	p.Kernels[i].Merge(launch)
 }
 
+// Repeats returns how many launches on the simulator have come from a graph that had run before.
+func (rt *Runtime) Repeats() int { return int(rt.repeats.Load()) }
+
 const notSimulated = "profiles are counted by the simulator: run with --device sim, or use Nsight Compute on a GPU"
 
 // Profile runs f, waits, and returns what its launches did.

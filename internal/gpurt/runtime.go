@@ -65,7 +65,8 @@ type Runtime struct {
 	observers observers
 	recopies  recopies
 	pins      pins
-	profile   *profiler // for Options.Profile
+	repeats   atomic.Int64 // for Repeats
+	profile   *profiler    // for Options.Profile
 }
 
 // New returns a runtime. It fails only for options that make no sense.

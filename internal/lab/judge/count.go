@@ -35,7 +35,7 @@ var measures = [...]meter{
 
 	Launches:    {"Launches", "launches", nil, func(w *watch) int { return len(w.launches) }},
 	Threads:     {"Threads", "threads launched", nil, (*watch).threads},
-	LaunchCalls: {"LaunchCalls", "launches set up by the host", nil, func(w *watch) int { return w.issued }},
+	LaunchCalls: {"LaunchCalls", "launches set up by the host", nil, func(w *watch) int { return w.calls }},
 	Overlaps:    {"Overlaps", "pairs of launches that could overlap", nil, (*watch).overlaps},
 	Coalescing:  {"Coalescing", "percent of transactions needed", nil, (*watch).coalescing},
 	Steps:       {"Steps", "arithmetic steps in a row", nil, func(w *watch) int { return int(w.profile().Steps) }},

@@ -36,5 +36,5 @@ const (
 	BytesToDevice    Measure = 20 // that the submission's host code copied
 	BytesToHost      Measure = 21
 	Threads          Measure = 22 // that were launched
-	LaunchCalls      Measure = 23 // launches that the host made or captured; replays of a graph make none
+	LaunchCalls      Measure = 23 // launches, less those of a graph that had run before
 )

@@ -24,6 +24,7 @@ type watch struct {
 	mode
 	mu        sync.Mutex
 	issued    int
+	calls     int // those of them that were no repeat by a graph
 	launches  []launch
 	timelines []*report.Timeline // one for each Launch or Call
 }
@@ -42,6 +43,8 @@ type launch struct {
 
 func (c *Case) observer() gpurt.Observer {
 	w, job, known := &c.watch, &c.worker.job, c.arrays()
+	rt := c.worker.session.GPU
+	repeats := rt.Repeats()
 	return gpurt.Observer{
 		Quiet: true,
 		Prepare: func(call *report.Call) {
@@ -55,8 +58,15 @@ func (c *Case) observer() gpurt.Observer {
 			if w.trace != nil {
 				call.Trace = w.trace(w.issued)
 			}
-			if w.issued++; w.issued > maxLaunches {
-				c.worker.stop(&Problem{LaunchLimit, fmt.Sprintf("more than %d launches in one case", maxLaunches)})
+			w.issued++
+			if now := rt.Repeats(); now == repeats {
+				w.calls++
+			} else {
+				repeats = now
+			}
+			if w.calls > maxLaunches || w.issued > maxReplayed {
+				c.worker.stop(&Problem{LaunchLimit,
+					fmt.Sprintf("more than %d launches in one case, or %d with the replays of graphs", maxLaunches, maxReplayed)})
 			}
 		},
 		Done: func(call report.Call, result report.Result, err error) {
@@ -65,9 +75,7 @@ func (c *Case) observer() gpurt.Observer {
 			if result.Profile == nil { // it never started
 				result.Profile = new(report.Profile)
 			}
-			if w.launches = append(w.launches, launch{call, result, err}); len(w.launches) > maxReplayed {
-				c.worker.stop(&Problem{LaunchLimit, fmt.Sprintf("more than %d launches in one case, with those of graphs", maxReplayed)})
-			}
+			w.launches = append(w.launches, launch{call, result, err})
 		},
 	}
 }
