@@ -30,7 +30,7 @@ func (c *checker) raceHint(earlier, later race.Access) string {
 		return "the indices run in any order, or at once. Give each an element that no other writes."
 	case l.call.Indexed:
 		return "the indices run in any order, or at once. Write to another slice than the one you read."
-	case bothUpdate && (sameLine || !oneBlock):
+	case bothUpdate && (sameLine || !oneBlock || a.updatesWith(b)):
 		return c.updateHint(b, oneBlock)
 	case bothStore && (sameLine || !oneBlock):
 		return "each element needs one writer. Check the arithmetic of the index, and the guard that should keep the other thread out."

@@ -61,8 +61,8 @@ func (o *observer) at(s *site) *report.Counts {
 
 // instruction counts one that the lanes of path reach, and whose guard lets those of mask run it.
 func (o *observer) instruction(w *warp, in *instr, path, mask uint32) {
-	if mask != 0 && !in.site.hidden {
-		o.work(w, in, mask)
+	if !in.site.hidden {
+		o.work(w, in, path, mask)
 	}
 	c := o.at(in.site)
 	c.Instructions++

@@ -70,12 +70,13 @@ func (o *observer) endInterval(t *tally) {
 }
 
 // work counts the arithmetic of an instruction, and notes who comes to a barrier.
-func (o *observer) work(w *warp, in *instr, mask uint32) {
+func (o *observer) work(w *warp, in *instr, path, mask uint32) {
 	u, strict := in.site.usage(), o.launch.call.Strict
 	if strict && !in.site.fromGo {
-		o.checkRegisters(w, in, mask)
+		o.checkRegisters(w, in, path, mask)
 	}
 	switch n := bits.OnesCount32(mask); {
+	case n == 0:
 	case in.flow == flowBarrier:
 		t := o.tally(w)
 		t.barrier, t.arrivals = in.site, t.arrivals+n
@@ -87,13 +88,17 @@ func (o *observer) work(w *warp, in *instr, mask uint32) {
 }
 
 // checkRegisters ends the launch if a lane reads a register that nothing has set.
-func (o *observer) checkRegisters(w *warp, in *instr, mask uint32) {
+func (o *observer) checkRegisters(w *warp, in *instr, path, mask uint32) {
 	own, u := &o.tally(w).warps[w.index], in.site.usage()
 	if own.set == nil {
 		own.set = map[*register]uint32{}
 	}
-	for _, r := range u.reads {
-		if unset := mask &^ own.set[r.register]; unset != 0 && !slices.Contains(in.site.study.params, r.decl) {
+	for i, r := range u.reads {
+		readers := mask
+		if i == 0 && in.guard != unguarded {
+			readers = path
+		}
+		if unset := readers &^ own.set[r.register]; unset != 0 && !slices.Contains(in.site.study.params, r.decl) {
 			w.site = in.site
 			w.fail(firstLane(unset), report.Report{
 				Kind: report.UninitializedRead, Variable: string(r.name),

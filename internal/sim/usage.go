@@ -148,13 +148,18 @@ func arithmeticOf(in *ptx.Instr) (operations int64, unit arithmeticUnit) {
 
 // updates reports whether s is the load or the store of something like x[i] += v.
 func (s *site) updates() bool {
-	s.usage()
-	body := s.study.body
-	pairs := func(load, store int) bool {
-		return body[load].Op == "ld" && body[store].Op == "st" &&
-			body[load].Args[1].String() == body[store].Args[0].String() && s.study.sources(store)[load]
+	return slices.ContainsFunc(s.study.body, func(other statement) bool { return s.updatesWith(other.site) })
+}
+
+// updatesWith reports whether two sites are the load and the store of one update.
+func (s *site) updatesWith(other *site) bool {
+	if s.usage(); s.study != other.study {
+		return false
 	}
-	return slices.ContainsFunc(body, func(other statement) bool {
-		return pairs(s.pc, other.site.pc) || pairs(other.site.pc, s.pc)
-	})
+	load, store := s.study.body[s.pc], s.study.body[other.pc]
+	if load.Op == "st" {
+		load, store = store, load
+	}
+	return load.Op == "ld" && store.Op == "st" && load.Args[1].String() == store.Args[0].String() &&
+		s.study.sources(store.site.pc)[load.site.pc]
 }

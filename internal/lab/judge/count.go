@@ -35,7 +35,7 @@ var measures = [...]meter{
 
 	Launches:    {"Launches", "launches", nil, func(w *watch) int { return len(w.launches) }},
 	Threads:     {"Threads", "threads launched", nil, (*watch).threads},
-	LaunchCalls: {"LaunchCalls", "launches set up by the host", nil, func(w *watch) int { return w.calls }},
+	LaunchCalls: {"LaunchCalls", "launches set up by the host", nil, (*watch).calls},
 	Overlaps:    {"Overlaps", "pairs of launches that could overlap", nil, (*watch).overlaps},
 	Coalescing:  {"Coalescing", "percent of transactions needed", nil, (*watch).coalescing},
 	Steps:       {"Steps", "arithmetic steps in a row", nil, func(w *watch) int { return int(w.profile().Steps) }},
@@ -83,6 +83,15 @@ func (w *watch) overlaps() (pairs int) {
 func (w *watch) threads() (n int) {
 	for _, l := range w.launches {
 		n += l.Profile.Grid[0] * l.Profile.Grid[1] * l.Profile.Grid[2] * l.Profile.Occupancy.Threads
+	}
+	return n
+}
+
+func (w *watch) calls() (n int) {
+	for _, byHost := range w.byHost {
+		if byHost {
+			n++
+		}
 	}
 	return n
 }

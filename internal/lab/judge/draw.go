@@ -252,8 +252,14 @@ func (c *Case) budgetFigures(p picture.Launch, others []picture.Launch, b budget
 	case Shuffles:
 		return nil
 	}
+	launches := 0
 	return []picture.Figure{c.timeline(func(w report.Work) bool {
-		return b.missed != "" && (b.measure == BytesToHost && w.ToHost > 0 || b.measure == BytesToDevice && w.ToDevice > 0)
+		if w.Kernel {
+			launches++
+		}
+		byHost := w.Kernel && launches <= len(c.watch.byHost) && c.watch.byHost[launches-1]
+		costs := map[Measure]bool{BytesToHost: w.ToHost > 0, BytesToDevice: w.ToDevice > 0, LaunchCalls: byHost}
+		return b.missed != "" && costs[b.measure]
 	})}
 }
 

@@ -112,8 +112,8 @@ func me() (n int) { n = gpu.LaneID(); return }
 
 func TestSecondOrder(t *testing.T) {
 	t.Parallel()
-	const kernel = "func k(last []int32) { if gpu.ThreadIdx().X == 0 { gpu.AtomicExch(&last[0], int32(gpu.BlockIdx().X)) } }"
-	const check = `last := c.OutputOf("last", int32(-1), 1); c.Launch(k, gpu.Grid(3).Block(32), last); c.ExpectValues(last, []int32{2})`
+	const kernel = "func k(last []int32) { if gpu.LaneID() == 0 { gpu.AtomicExch(&last[0], int32(gpu.GlobalIdx().X/32)) } }"
+	const check = `last := c.OutputOf("last", int32(-1), 1); c.Launch(k, gpu.Grid(1).Block(96), last); c.ExpectValues(last, []int32{2})`
 	want(t, told(t, job(false, kernel, check)), "pass")
 	want(t, told(t, job(true, kernel, check)), "last[0] is 0, but should be 2", "opposite order")
 }

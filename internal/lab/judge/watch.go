@@ -23,8 +23,7 @@ const (
 type watch struct {
 	mode
 	mu        sync.Mutex
-	issued    int
-	calls     int // those of them that were no repeat by a graph
+	byHost    []bool // for each launch that was queued, whether it is no repeat by a graph
 	launches  []launch
 	timelines []*report.Timeline // one for each Launch or Call
 }
@@ -56,15 +55,11 @@ func (c *Case) observer() gpurt.Observer {
 				call.Pos = "" // a line of the check would tell the student nothing
 			}
 			if w.trace != nil {
-				call.Trace = w.trace(w.issued)
+				call.Trace = w.trace(len(w.byHost))
 			}
-			w.issued++
-			if now := rt.Repeats(); now == repeats {
-				w.calls++
-			} else {
-				repeats = now
-			}
-			if w.calls > maxLaunches || w.issued > maxReplayed {
+			now := rt.Repeats()
+			w.byHost, repeats = append(w.byHost, now == repeats), now
+			if w.calls() > maxLaunches || len(w.byHost) > maxReplayed {
 				c.worker.stop(&Problem{LaunchLimit,
 					fmt.Sprintf("more than %d launches in one case, or %d with the replays of graphs", maxLaunches, maxReplayed)})
 			}

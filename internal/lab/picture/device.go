@@ -10,7 +10,7 @@ import (
 )
 
 // Timeline draws launches and copies at the earliest step at which their streams, their events and the
-// host's waits let them start. Those for which amiss is true are marked.
+// host's waits let them start. amiss is asked of each in turn whether to mark it.
 func Timeline(all []report.Work, amiss func(report.Work) bool) Figure {
 	const most = 24
 	all = all[:min(len(all), most)]
@@ -52,8 +52,8 @@ func Timeline(all []report.Work, amiss func(report.Work) bool) Figure {
 	g.Rows = append(g.Rows, host)
 	return Figure{
 		Title: "Timeline",
-		Caption: fmt.Sprintf("Time runs to the right, and # counts the host's calls. Each stands at the earliest step that its stream, "+
-			"events and the host's waits allow, so one column can run at once: %d calls take %d steps.", len(all), last+1),
+		Caption: fmt.Sprintf("Time runs to the right, and # counts the work in the order in which it was queued. Each stands at the earliest step that its stream, "+
+			"events and the host's waits allow, so one column can run at once: %d take %d steps.", len(all), last+1),
 		Grids:  []Grid{g},
 		Legend: []Cell{key(used, "launch"), key(good, "copy or fill"), key(warn, "the host stood still"), key(bad, "what the check names")},
 	}

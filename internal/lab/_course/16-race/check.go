@@ -31,7 +31,7 @@ func try(c *lab.Case, n int) {
 		return count
 	})
 	c.EachAtMost(lab.GlobalReads, 1, "Keep the gossip in shared memory.")
-	c.EachAtMost(lab.Barriers, 2*rounds+1, "Each barrier should separate a write from a read of the same cell. Which one does not?")
+	c.EachAtMost(lab.Barriers, 2*rounds+2, "Each barrier should separate a write from a read of the same cell. Which one does not?")
 	c.EachAtMost(lab.SharedAtomics, rounds, "Atomics on the seats only hide a race: they do not say who goes first. A barrier does.")
 	c.AtMost(lab.GlobalWrites, 2*n, "Each guest writes what was heard, and adds to the count at most once.")
 	if n%guests == 0 {

@@ -21,7 +21,7 @@ func at(m []float32, rows, cols, row, col int) float32 {
 
 // matmul stores in c the product of a and b. It runs with a block for each tile x tile elements of c.
 func matmul(c, a, b []float32, rows, inner, cols int) {
-	as, bs := gpu.Shared[[tile][threads]float32](), gpu.Shared[[threads][tile]float32]()
+	as, bs := gpu.Shared[[tile][threads]float32](), gpu.Shared[[threads][tile + threads]float32]() // padded, for the banks
 	x, y := gpu.ThreadIdx().X, gpu.ThreadIdx().Y
 	top, left := gpu.BlockIdx().Y*tile, gpu.BlockIdx().X*tile
 	var sum [each][each]float32
