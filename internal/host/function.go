@@ -15,8 +15,8 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/frame"
-	"github.com/gpurepl/gpurepl/stdlib"
 	"github.com/gpurepl/gpurepl/internal/host/order"
+	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 // A function is what a call of a name reaches. It keeps its identity over redefinitions.
