@@ -3,6 +3,7 @@ package frontend
 import (
 	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
@@ -90,7 +91,7 @@ func (s site) repeat() value {
 func together(kind int64) func(site) value {
 	return func(s site) value {
 		s.tiling()
-		s.EmitInt(ir.Together, ir.Void, kind)
+		s.EmitInt(ir.Together, ir.Void, kind, slices.Concat(s.args...)...)
 		return nil
 	}
 }

@@ -143,6 +143,9 @@ type mapRequest struct{ elemSize, boxRows int }
 func (r *mapRequest) String() string { return fmt.Sprint("a map for ", r.boxRows, " rows") }
 
 func (s site) tensorMap() value {
+	if s.arg(1).Op != ir.Const {
+		return value{s.Const(ir.Ptr, 0), s.Const(ir.Bool, 0)}
+	}
 	t, rank := s.tensor(), min(s.constantArg(1), len(s.tensor().size))
 	request := &mapRequest{int(s.layouts.of(s.viewElem()).size), s.constantArg(2)}
 	args := slices.Concat(value{s.loadScalar(t.array, scalar{typ: ir.Ptr}), t.offset}, t.size[:rank], t.stride[:rank])
@@ -181,12 +184,21 @@ func (p *program) fitTiles() {
 
 func (p *program) refuseDivergentTiles() {
 	entry := p.funcs[0]
-	causes := opt.DivergentBranches(entry)
+	causes, varies := opt.Divergence(entry)
 	for _, b := range entry.ReversePostorder() {
-		i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Together })
-		if branch := causes[b.ID]; branch != nil && i >= 0 {
-			refuse(b.Values[i].Pos, "all threads of a block must make this call of package tiles, but the condition at %v differs among them",
-				cmp.Or(branch.Pos, p.start).Position)
+		for _, v := range b.Values {
+			if v.Op != ir.Together {
+				continue
+			}
+			if branch := causes[b.ID]; branch != nil {
+				refuse(v.Pos, "all threads of a block must make this call of package tiles, "+
+					"but the condition at %v differs among them", cmp.Or(branch.Pos, p.start).Position)
+			}
+			if len(v.Args) > 0 && varies[v.Args[0].ID] {
+				refuse(v.Pos, "all threads of a block must give this call of package tiles the same tensor and position, "+
+					"but here they depend on the thread: compute them from gpu.BlockIdx")
+			}
+			v.Args = nil // they were only for this check
 		}
 	}
 }

@@ -119,7 +119,7 @@ const (
 	Barrier
 	BlockVote     // Bool; a Barrier that answers the VoteKind in Int
 	GridBarrier   // a Barrier for the whole launch
-	Together      // all threads of the block must come here, as the tensor cores need next
+	Together      // all threads of the block must come here, and agree on the argument, if it has one
 	SyncWarp      // mask
 	Match         // an integer; gives the mask of the lanes that have the same
 	MatrixProduct // sums and factors, as the *Product in Aux says; gives the new sums
@@ -241,7 +241,7 @@ var ops = [opCount]struct {
 	Barrier:       {"barrier", convergent, takes()},
 	BlockVote:     {"blockvote", convergent, takes(Bool)},
 	GridBarrier:   {"gridbarrier", convergent, takes()},
-	Together:      {"together", convergent, takes()},
+	Together:      {"together", convergent, unchecked},
 	Match:         {"match", convergent, gives(I32, anyType)},
 	MatrixProduct: {"matrixproduct", convergent, unchecked},
 	SyncWarp:      {"syncwarp", convergent, takes(I32)},

@@ -6,10 +6,10 @@ import (
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 )
 
-// DivergentBranches returns, by block ID, the branch because of which only some threads of a block may
-// come there, or nil. It goes by what is computed from the thread's number or by atomics, and so
-// misses what passes through memory. Paths that end in a fault do not count.
-func DivergentBranches(f *ir.Func) []*ir.Value {
+// Divergence returns, by block ID, the branch because of which only some threads of a block may come
+// there, or nil; and by value ID, whether they may differ in it. It goes by what is computed from the thread's
+// number or by atomics, and so misses what passes through memory. Paths that end in a fault do not count.
+func Divergence(f *ir.Func) (causes []*ir.Value, varies []bool) {
 	d := divergence{
 		varies: make([]bool, f.NumValues()), cause: make([]*ir.Value, f.NumBlocks()),
 		merges: make([]bool, f.NumBlocks()), join: joins(f),
@@ -31,7 +31,7 @@ func DivergentBranches(f *ir.Func) []*ir.Value {
 			}
 		}
 	}
-	return d.cause
+	return d.cause, d.varies
 }
 
 type divergence struct {

@@ -70,10 +70,10 @@ func scratch[T any]() *T { panic(onHost()) }
 // wgmma and of bulk copies live in registers that a warp has once, and are slow to fill otherwise.
 func wholeWarp() int { panic(onHost()) }
 
-// uniform refuses the kernel if only some threads of the block can reach it.
-func uniform() { panic(onHost()) }
+// uniform refuses the kernel if only some threads of the block can reach it, or if they may differ in a value.
+func uniform(value int) { panic(onHost()) }
 
-// together is uniform, and also ends the block if one of its threads has faulted. What follows would
+// together is uniform without a value, and also ends the block if one of its threads has faulted. What follows would
 // wait for that thread for ever.
 func together() { panic(onHost()) }
 
@@ -87,7 +87,8 @@ func reserve(bytes, most int) (at uint32, stages int, barriers uint32, counters 
 func unpack[T any](t gpu.Tensor[T]) (first *T, rowStride, colStride int) { panic(onHost()) }
 
 // tensorMap returns the description that bulk copies need, for boxes of some rows by 128 bytes.
-// The launch supplies it, so there is none for a view that the kernel made, nor for strides that the hardware refuses.
+// The launch supplies it, so there is none for a view that the kernel made, for a rank that is no
+// constant, nor for strides that the hardware refuses.
 func tensorMap[T any](t gpu.Tensor[T], rank, boxRows int) (description *byte, ok bool) {
 	panic(onHost())
 }

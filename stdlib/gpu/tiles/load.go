@@ -28,6 +28,7 @@ func Load[S, T any](t gpu.Tensor[T], index ...int) Tile[S] {
 }
 
 // Pairs gives the tiles of two walks in step, until those of the first have covered a length.
+// The last pair is whole too: only the tensor's end cuts a tile off.
 // It fetches ahead, as far as shared memory allows, while the loop's body computes.
 func Pairs[A, B, T any](length int, a Walk[A, T], b Walk[B, T]) iter.Seq2[Tile[A], Tile[B]] {
 	return func(yield func(Tile[A], Tile[B]) bool) {

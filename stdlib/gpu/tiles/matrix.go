@@ -93,7 +93,7 @@ func (m *Matrix[S]) Combine(r Row, other *Matrix[S], f func(own, other float32) 
 // Reduce returns the sums of a row combined by op, which must be associative and commutative.
 func (m *Matrix[S]) Reduce(r Row, op func(a, b float32) float32) float32 {
 	slot := m.slotOf(r)
-	uniform()
+	uniform(0)
 	even, odd := *m.sum(slot, 0), *m.sum(slot, 1)
 	repeat(colsOf[S]()/8-1, func(i int) { even, odd = op(even, *m.sum(slot, 2*i+2)), op(odd, *m.sum(slot, 2*i+3)) })
 	total := op(even, odd)

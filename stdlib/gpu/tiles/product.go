@@ -51,7 +51,17 @@ func multiply[C any, A factor, B any, O orientation](sum *Matrix[C], a A, b Tile
 	a.check()
 	b.check()
 	together()
-	if f == f32 && !a.inRegisters() && !flipped[O]() {
+	if a.inRegisters() {
+		apart := *sum // a may be the same Matrix
+		multiplyInForm[C, A, B, O](&apart, a, b)
+		*sum = apart
+	} else {
+		multiplyInForm[C, A, B, O](sum, a, b)
+	}
+}
+
+func multiplyInForm[C any, A factor, B any, O orientation](sum *Matrix[C], a A, b Tile[B]) {
+	if f := elementsOf[B](); f == f32 && !a.inRegisters() && !flipped[O]() {
 		multiplySingles(sum, a, b)
 	} else if hardware() == scalarForm || f == f32 {
 		multiplyByThreads[C, A, B, O](sum, a, b)

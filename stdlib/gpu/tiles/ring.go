@@ -25,8 +25,9 @@ func (r ring) full(n uint32) uint32   { return r.barriers + n%uint32(r.stages)*1
 func (r ring) empty(n uint32) uint32  { return r.full(n) + 8 }
 func (r ring) parity(n uint32) uint32 { return n / uint32(r.stages) & 1 }
 
-// start sets the barriers up, the first time.
+// start shows the kernel's own stores to the bulk copies that follow, and sets the barriers up the first time.
 func (r ring) start() {
+	gpu.AsmDo("fence.proxy.async.global;")
 	if *r.started != 0 {
 		return
 	}

@@ -26,7 +26,6 @@ const quadBytes = 4 * chunkBytes
 func store[S, T any](p plane[T], m *Matrix[S], f func(row, col int, v float32) float32) {
 	checkMatrix[S]()
 	checkTensor[T]()
-	uniform()
 	if p.row >= p.rows || p.col >= p.cols {
 		return
 	}

@@ -116,14 +116,16 @@ func planeOf[T any](t gpu.Tensor[T], index []int) plane[T] {
 		panic("tiles: a tile cannot start at a negative row or column")
 	}
 	p.first, p.rowStride, p.colStride = unpack(t)
+	uniform(address(p.at(p.row, p.col)))
 	return p
 }
+
+func address[T any](p *T) int { return gpu.Asm[int]("mov.b64 %0, %1;", p) }
 
 // at returns the address of an element, without a check.
 func (p plane[T]) at(row, col int) *T { return advance(p.first, row*p.rowStride+col*p.colStride) }
 
 // inChunks reports whether, from the position on, the rows are runs of aligned chunks.
 func (p plane[T]) inChunks() bool {
-	start := gpu.Asm[int]("mov.b64 %0, %1;", p.first)
-	return p.colStride == 1 && (start|(p.rowStride|p.col)*formatOf[T]().size())&(chunkBytes-1) == 0
+	return p.colStride == 1 && (address(p.first)|(p.rowStride|p.col)*formatOf[T]().size())&(chunkBytes-1) == 0
 }

@@ -110,6 +110,18 @@ func gated(c, a, b gpu.Tensor[half]) {
 	tiles.Store(c, &all, 1, 0, 0)
 }
 
+// again loads what it has stored, at a position of unknown length, and adds a Matrix's own product to it.
+func again(c matrix, between, a, b gpu.Tensor[half], position []int) {
+	var first, second tiles.Matrix[square]
+	right := tiles.Load[[64][64]half](b, position...)
+	tiles.MulAdd(&first, tiles.Load[[64][64]half](a, 0, 0), right)
+	tiles.Store(between, &first, 0, 0)
+	gpu.SyncThreads()
+	tiles.MulAdd(&second, tiles.Load[[64][64]half](between, 0, 0), right)
+	tiles.MulAdd(&second, &second, right)
+	tiles.Store(c, &second, 0, 0)
+}
+
 // faulty makes some threads fault while copies are on their way. The others must not wait for them.
 func faulty(c matrix, a, b gpu.Tensor[half], weights []float32, stale bool) {
 	var sum tiles.Matrix[square]
@@ -143,6 +155,12 @@ func main() {
 	gpu.Launch(gated, oneBlock, c3, a5, b3)
 	gpu.For2(10, 16, func(i, j int) { c.Put(c3.At(1, i, j).Float32()+c3.At(0, i, j).Float32(), i, j) })
 	check("gated:", c, func(i, j int) float32 { return dot(i, j, 64, 136) + float32(i-j) })
+
+	const side = 24
+	c24, shift := gpu.NewTensor[float32](side, side), gpu.NewTensor[half](side, side)
+	gpu.For(side, func(i int) { shift.Put(gpu.ToFloat16(1), i, (i+1)%side) })
+	gpu.Launch(again, oneBlock, c24, gpu.NewTensor[half](side, side), halves(1, side, side), shift, []int{0, 0})
+	check("again:", c24, func(i, j int) float32 { return value(1, i, (j+side-2)%side) + value(1, i, (j+side-3)%side) })
 
 	for _, stale := range []bool{false, true} {
 		err := gpu.Try(func() { gpu.Launch(faulty, oneBlock, c, a, b, make([]float32, 127), stale) })
