@@ -3,6 +3,7 @@ package tests
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -43,7 +44,8 @@ func TestRandomMatMul(t *testing.T) {
 		} else if os.Getenv("GPUREPL_FULL") != "" {
 			cases, largest = "90", "300"
 		}
-		if got := tg.run(t, tileScript("matmul.go"), string(rune('1'+seed)), cases, largest); got != (outcome{stdout: "done\n"}) {
+		got := tg.run(t, tileScript("matmul.go"), strconv.Itoa(1+seed), cases, largest)
+		if got != (outcome{stdout: "done\n"}) {
 			t.Error(got)
 		}
 	})

@@ -36,7 +36,8 @@ func (rt *Runtime) Capture(f func()) *Graph {
 	for _, a := range c.arrays {
 		g.arrays = append(g.arrays, a)
 	}
-	slices.SortFunc(g.arrays, func(a, b *Array) int { return cmp.Compare(a.ptr, b.ptr) }) // for the same error each time
+	// An order, for the same error each time.
+	slices.SortFunc(g.arrays, func(a, b *Array) int { return cmp.Compare(a.ptr, b.ptr) })
 	for _, blocks := range c.scratch {
 		g.scratch = append(g.scratch, blocks...)
 	}

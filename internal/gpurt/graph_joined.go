@@ -73,7 +73,8 @@ func (g *Graph) join() (*joinedSteps, error) {
 	}
 	records, ok, err := c.reserveForGraph(joined)
 	if ok {
-		joined.exec, err = c.instantiate(g.steps, func(s *kernelStep) driver.DevicePtr { return records[watchOf[s.kind()]] })
+		recordOf := func(s *kernelStep) driver.DevicePtr { return records[watchOf[s.kind()]] }
+		joined.exec, err = c.instantiate(g.steps, recordOf)
 	}
 	if !ok || err != nil {
 		c.returnGraphSlots(joined.watched[:len(records)])
@@ -118,7 +119,9 @@ func (c *context) returnGraphSlots(watched []launch) {
 	}
 }
 
-func (c *context) instantiate(steps []step, recordOf func(*kernelStep) driver.DevicePtr) (exec driver.GraphExec, err error) {
+func (c *context) instantiate(
+	steps []step, recordOf func(*kernelStep) driver.DevicePtr,
+) (exec driver.GraphExec, err error) {
 	graph, err := c.drv.GraphCreate(c.handle, 0)
 	if err != nil {
 		return 0, err

@@ -39,7 +39,8 @@ func atGoLine(code *kernel.Code, err error) error {
 	if source.Line == 0 {
 		return err
 	}
-	return fmt.Errorf("%s:%d:%d: the driver refuses the PTX of this line: %w", files[source.File], source.Line, source.Col, err)
+	return fmt.Errorf("%s:%d:%d: the driver refuses the PTX of this line: %w",
+		files[source.File], source.Line, source.Col, err)
 }
 
 // sourceOf returns the place that a line of a function's PTX comes from.
@@ -65,6 +66,7 @@ func serialization(log string) string {
 		"C7509": ": do without recursion", "C7510": ": do without calls of external functions",
 		"C7511": ": use a smaller tiles.Matrix, or more threads",
 	}
-	return fmt.Sprintf("the driver runs the tensor cores' instructions one at a time, which is slower, due to %s (%s)%s",
+	return fmt.Sprintf("the driver runs the tensor cores' instructions one at a time, "+
+		"which is slower, due to %s (%s)%s",
 		match[2], match[1], advice[match[1]])
 }

@@ -28,7 +28,8 @@ func TestRefusalGetsItsGoLine(t *testing.T) {
 func TestSerializationIsExplained(t *testing.T) {
 	const log = "ptxas info    : (C7510) Potential Performance Loss: wgmma.mma_async instructions are serialized " +
 		"due to wgmma pipeline crossing function boundary at a function call in the function 'k'\n"
-	const want = "due to wgmma pipeline crossing function boundary at a function call (C7510): do without calls of external functions"
+	const want = "due to wgmma pipeline crossing function boundary at a function call (C7510): " +
+		"do without calls of external functions"
 	if got := serialization(log); !strings.HasSuffix(got, want) {
 		t.Errorf("got %q", got)
 	}

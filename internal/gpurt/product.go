@@ -45,7 +45,9 @@ func (t Tensor) shares(other Tensor) bool {
 func (t Tensor) Batched() Tensor {
 	l := &t.Layout
 	if l.Rank == 2 {
-		l.Rank, l.Size, l.Stride = 3, [tensor.MaxRank]int{1, l.Size[0], l.Size[1], 1, 1}, [tensor.MaxRank]int{0, l.Stride[0], l.Stride[1]}
+		l.Rank = 3
+		l.Size = [tensor.MaxRank]int{1, l.Size[0], l.Size[1], 1, 1}
+		l.Stride = [tensor.MaxRank]int{0, l.Stride[0], l.Stride[1]}
 	}
 	for axis, unused := range [3]int{0, 0, 1} {
 		if l.Size[axis] == 1 {

@@ -68,7 +68,8 @@ func (t *Task) NeedFunc(name string, isNil bool) {
 // NeedLength fails unless two named lengths are equal.
 func (t *Task) NeedLength(name string, n int, otherName string, other int) {
 	if n != other {
-		t.Failf("length mismatch: %s has %s and %s has %d", name, words.Count(n, "element", "elements"), otherName, other)
+		t.Failf("length mismatch: %s has %s and %s has %d",
+			name, words.Count(n, "element", "elements"), otherName, other)
 	}
 }
 

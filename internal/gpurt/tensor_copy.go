@@ -57,7 +57,8 @@ func (t Tensor) Copy(src Tensor) {
 	const op = "CopyTensor"
 	c := t.open(op)
 	if src.open(op); !slices.Equal(t.Layout.Shape(), src.Layout.Shape()) {
-		c.rt.failf(op, "shape mismatch: the destination's is %v and the source's is %v", t.Layout.Shape(), src.Layout.Shape())
+		c.rt.failf(op, "shape mismatch: the destination's is %v and the source's is %v",
+			t.Layout.Shape(), src.Layout.Shape())
 	}
 	t.copy(op, src)
 }
@@ -111,5 +112,6 @@ func (t Tensor) walk(op, name string, threads int, w bulk.Walk, from any) {
 		rank int
 	}
 	k := rt.helper(op, walkKey{name, elem, w.Rank}, name, func() string { return w.Source(elem.typ) })
-	rt.launchKernel(op, k, &Config{Request: geometry.Linear(threads)}, []any{t.Data, from, threads, w.Size, w.To, w.From})
+	args := []any{t.Data, from, threads, w.Size, w.To, w.From}
+	rt.launchKernel(op, k, &Config{Request: geometry.Linear(threads)}, args)
 }

@@ -13,7 +13,9 @@ import (
 // This file has what launches do for kernels that use package tiles.
 
 // tileForms has the values of $GPUREPL_TILES, with the best form that each allows.
-var tileForms = map[string]kernel.TileForm{"": kernel.GroupForm, "portable": kernel.WarpForm, "scalar": kernel.ScalarForm}
+var tileForms = map[string]kernel.TileForm{
+	"": kernel.GroupForm, "portable": kernel.WarpForm, "scalar": kernel.ScalarForm,
+}
 
 // machine describes the device for a block of a size, which may be zeros.
 func (d *Device) machine(block [3]int) kernel.Machine {
@@ -118,7 +120,8 @@ func (j *job) encodeMap(c *context, m kernel.TensorMap) (driver.TensorMap, bool)
 	if m.ElemSize == 4 {
 		dataType = driver.CU_TENSOR_MAP_DATA_TYPE_UINT32
 	}
-	encoded, err := c.drv.TensorMapEncodeTiled(c.handle, dataType, driver.DevicePtr(address), sizes, strides[1:], box, steps,
+	encoded, err := c.drv.TensorMapEncodeTiled(c.handle, dataType, driver.DevicePtr(address),
+		sizes, strides[1:], box, steps,
 		driver.CU_TENSOR_MAP_INTERLEAVE_NONE, driver.CU_TENSOR_MAP_SWIZZLE_128B,
 		driver.CU_TENSOR_MAP_L2_PROMOTION_L2_128B, driver.CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE)
 	c.check(j.op, err)

@@ -96,7 +96,8 @@ func (d *decoder) planRange(c *bulkCopy) func(*warp, *frame, int) transfer {
 	return func(w *warp, f *frame, lane int) transfer {
 		t, n := like, uint64(uint32(f.regs.V[bytes][lane]))
 		if n%tensormap.Unit != 0 {
-			w.fail(lane, report.Report{Kind: report.IllegalInstruction}, "starts a bulk copy of %d bytes, which is not a multiple of 16", n)
+			w.fail(lane, report.Report{Kind: report.IllegalInstruction},
+				"starts a bulk copy of %d bytes, which is not a multiple of 16", n)
 		}
 		to, from := c.to.addressOf(f, lane), c.from.addressOf(f, lane)
 		t.pieces = func(yield func(piece) bool) {

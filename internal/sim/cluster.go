@@ -181,8 +181,9 @@ func (w *warp) checkRemote(lane int, a *access, owner *block) {
 		w.illegal(lane, a, "that is another block's shared memory, which takes .shared::cluster")
 	case owner.liveWarps == 0:
 		w.fail(lane, report.Report{
-			Kind: report.IllegalAccess, Summary: "the shared memory of " + w.runner.blockName(owner.number) + " has ended with it",
-			Hint: "have the blocks of a cluster meet at barrier.cluster before they end.",
+			Kind:    report.IllegalAccess,
+			Summary: "the shared memory of " + w.runner.blockName(owner.number) + " has ended with it",
+			Hint:    "have the blocks of a cluster meet at barrier.cluster before they end.",
 		}, "%s of it", a.describe())
 	}
 }

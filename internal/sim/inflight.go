@@ -118,12 +118,12 @@ func (c *checker) afterThreads(w *warp, op *asyncOp, target *region, offset uint
 	if !unfenced || strings.HasPrefix(l.module.sites[write.Site].opcode, "cp.") || !c.isNew(write.Site, op.site.id) {
 		return
 	}
-	name := l.element(target, int64(offset)).text
+	name, writer := l.element(target, int64(offset)).text, l.thread(uint64(write.Block), write.Thread)
 	c.add(w, lane, report.Report{
 		Kind: report.MissingFence, Variable: name,
 		Summary: fmt.Sprintf("%s may not see what a thread has written to %s", asyncName(op.site), name),
 		Parties: []report.Party{
-			{Place: l.module.sites[write.Site].place, Text: l.thread(uint64(write.Block), write.Thread) + " writes " + name},
+			{Place: l.module.sites[write.Site].place, Text: writer + " writes " + name},
 			c.starts(op, "reads it"),
 		},
 		Hint: "run fence.proxy.async in each thread that writes, after its writes and before the barrier.",

@@ -82,7 +82,11 @@ func (c *tensorCopy) plan(w *warp, f *frame, lane int) transfer {
 	}
 	t.pieces = func(yield func(piece) bool) {
 		for p := range m.Pieces(corner, box) {
-			if c.stores && !yield(piece{p.Global, p.Shared, p.Inside}) || !c.stores && !yield(piece{p.Shared, p.Global, p.Inside}) {
+			to, from := p.Shared, p.Global
+			if c.stores {
+				to, from = from, to
+			}
+			if !yield(piece{to, from, p.Inside}) {
 				return
 			}
 		}
@@ -116,7 +120,8 @@ func (c *tensorCopy) conversion(w *warp, lane int, e tensormap.Element) func(old
 	}
 	update, err := alu.Atomic(reduction(c.reduction, e.Type()))
 	if err != nil {
-		w.fail(lane, report.Report{Kind: report.IllegalInstruction}, "starts a bulk .%s, which a tensor of .%s does not have", c.reduction, e.Type())
+		w.fail(lane, report.Report{Kind: report.IllegalInstruction},
+			"starts a bulk .%s, which a tensor of .%s does not have", c.reduction, e.Type())
 	}
 	return update
 }
@@ -128,7 +133,8 @@ func (d *decoder) editMap(in *instr) {
 	edit := func(*tensormap.Map, uint64) {}
 	value := d.source(d.Args[len(d.Args)-1], ptx.B64)
 	if d.Has("replace") {
-		from, to, edit = d.mapAccess(d.space(), d.Args[0], race.Read), d.mapAccess(d.space(), d.Args[0], race.Write), d.mapField()
+		from, to = d.mapAccess(d.space(), d.Args[0], race.Read), d.mapAccess(d.space(), d.Args[0], race.Write)
+		edit = d.mapField()
 	} else {
 		from, to = d.mapAccess(ptx.Shared, d.Args[1], race.Read), d.mapAccess(ptx.Global, d.Args[0], race.Write)
 	}
@@ -155,7 +161,8 @@ func (d *decoder) editMap(in *instr) {
 func (d *decoder) mapField() func(m *tensormap.Map, value uint64) {
 	var axis uint64
 	if len(d.Args) == 3 {
-		if axis = d.integer(d.Args[1]); axis >= tensormap.MaxRank || axis == tensormap.MaxRank-1 && d.Has("global_stride") {
+		axis = d.integer(d.Args[1])
+		if axis >= tensormap.MaxRank || axis == tensormap.MaxRank-1 && d.Has("global_stride") {
 			d.fail("%s: a tensor map has no axis %d", d.site.opcode, int64(axis))
 		}
 	}

@@ -170,7 +170,8 @@ func (x *factor) load(lines []alu.Line, first uint64, d descriptor, unit func(ad
 		eight, k := lines[i&^7:][:8], i%8
 		low, high := unit(d.across((first+i)/8, 2*k)), unit(d.across((first+i)/8, 2*k+1))
 		for j := range eight {
-			eight[j].Words[k] = uint64(binary.LittleEndian.Uint16(low[2*j:])) | uint64(binary.LittleEndian.Uint16(high[2*j:]))<<16
+			first, second := binary.LittleEndian.Uint16(low[2*j:]), binary.LittleEndian.Uint16(high[2*j:])
+			eight[j].Words[k] = uint64(first) | uint64(second)<<16
 		}
 	}
 }

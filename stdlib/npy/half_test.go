@@ -28,7 +28,10 @@ func TestHalvesConvert(t *testing.T) {
 		saved any
 		want  string
 	}{
-		{[][2]gpu.BFloat16{{gpu.ToBFloat16(-1.5), gpu.ToBFloat16(1e30)}}, "[-1.5 +Inf] [1 2] <nil> [-1.5 1.00025555e+30] [1 2] <nil>"},
+		{
+			[][2]gpu.BFloat16{{gpu.ToBFloat16(-1.5), gpu.ToBFloat16(1e30)}},
+			"[-1.5 +Inf] [1 2] <nil> [-1.5 1.00025555e+30] [1 2] <nil>",
+		},
 		{[]gpu.Float16{gpu.ToFloat16(1025)}, "[1025] [1] <nil> [1024] [1] <nil>"},
 		// By way of the nearest float32, these would be ties, and go down.
 		{[]float64{2049 + 1e-9, 257 + 1e-9}, "[2050 257] [2] <nil> [2048 258] [2] <nil>"},

@@ -136,7 +136,9 @@ func parseHeader(text string) (h header, err error) {
 	if descr == "" || order != "True" && order != "False" || !strings.HasPrefix(shape, "(") {
 		return h, damaged
 	}
-	h = header{dtype: strings.TrimLeft(descr, "<>|="), bigEndian: descr[0] == '>', fortran: order == "True", shape: []int{}}
+	h = header{
+		dtype: strings.TrimLeft(descr, "<>|="), bigEndian: descr[0] == '>', fortran: order == "True", shape: []int{},
+	}
 	if descr == "[" {
 		return h, errors.New("its elements are records; save each field to a file of its own")
 	} else if dtypes[h.dtype] == nil {

@@ -43,7 +43,8 @@ func roundTrip[T Element](t *testing.T, values ...T) {
 	if err := Save(name, values); err != nil {
 		t.Fatal(err)
 	}
-	if got, shape, err := Load[T](name); err != nil || !slices.Equal(got, values) || !slices.Equal(shape, []int{len(values)}) {
+	got, shape, err := Load[T](name)
+	if err != nil || !slices.Equal(got, values) || !slices.Equal(shape, []int{len(values)}) {
 		t.Errorf("%T%v came back as %v, shape %v: %v", values, values, got, shape, err)
 	}
 }

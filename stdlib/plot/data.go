@@ -100,7 +100,8 @@ func pixels(data any) []float64 {
 	s := elements("Image", data)
 	for c := range channels {
 		if _, ok := channel(reflect.Zero(s.Type().Elem()), c); !ok {
-			refuse("Image", "the elements are %v; a pixel is a number, or an array or struct of 3 or 4", s.Type().Elem())
+			refuse("Image", "the elements are %v; a pixel is a number, or an array or struct of 3 or 4",
+				s.Type().Elem())
 		}
 	}
 	values := make([]float64, channels*s.Len())

@@ -83,7 +83,10 @@ func (f Figure) frame(x, y []gonum.Tick) *gonum.Plot {
 	p.Title.Padding, p.Legend.Top = 8*pixel, true
 	p.X.Tick.Marker, p.Y.Tick.Marker = gonum.ConstantTicks(x), gonum.ConstantTicks(y)
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, 1, 0, 1
-	for _, text := range []*draw.TextStyle{&p.Title.TextStyle, &p.Legend.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
+	for _, text := range []*draw.TextStyle{
+		&p.Title.TextStyle, &p.Legend.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle,
+		&p.X.Tick.Label, &p.Y.Tick.Label,
+	} {
 		text.Font.Variant = "Sans"
 	}
 	return p

@@ -33,14 +33,16 @@ func TestOneSpikeAmongManyPointsShows(t *testing.T) {
 	rows := strings.Split(Line(y).text(small), "\n")
 	label, top, _ := strings.Cut(rows[0], "┤")
 	if at := utf8.RuneCountInString(top); strings.TrimSpace(label) != "100" || at != 21 && at != 22 {
-		t.Errorf("the top row should be labelled 100 and have the spike at 62%% of 34 columns:\n%s", strings.Join(rows, "\n"))
+		t.Errorf("the top row should be labelled 100 and have the spike at 62%% of 34 columns:\n%s",
+			strings.Join(rows, "\n"))
 	}
 }
 
 func TestHeatText(t *testing.T) {
 	f := Heat([]float32{0, 1, float32(math.NaN()), 0.5}, 2)
 	rows := strings.Split(f.text(small), "\n")
-	if rows[0] != strings.Repeat(" ", 12)+strings.Repeat("@", 12) || rows[11] != strings.Repeat("?", 12)+strings.Repeat("+", 12) {
+	if rows[0] != strings.Repeat(" ", 12)+strings.Repeat("@", 12) ||
+		rows[11] != strings.Repeat("?", 12)+strings.Repeat("+", 12) {
 		t.Errorf("got\n%s", strings.Join(rows, "\n"))
 	}
 	if text := f.text(screen{40, 16, trueColour}); !strings.Contains(text, "\x1b[38;2;255;255;255m") {
@@ -76,7 +78,8 @@ func TestImageKeepsItsPixels(t *testing.T) {
 		[]uint32{0, 0xff3300}, [][3]uint8{{}, {255, 51, 0}}, []color.RGBA{{}, {255, 51, 0, 0}}, []rgb{{}, {7, 0.2, -1}},
 	} {
 		img := decoded(t, Image(pixels, 1))
-		if got := color.RGBAModel.Convert(img.At(0, 1)); img.Bounds().Size() != image.Pt(1, 2) || got != (color.RGBA{255, 51, 0, 255}) {
+		got := color.RGBAModel.Convert(img.At(0, 1))
+		if img.Bounds().Size() != image.Pt(1, 2) || got != (color.RGBA{255, 51, 0, 255}) {
 			t.Errorf("%T: size %v, lower pixel %v", pixels, img.Bounds().Size(), got)
 		}
 	}
@@ -93,7 +96,8 @@ func TestBarsAreDrawnInAFile(t *testing.T) {
 
 func TestTextStaysTextInSVG(t *testing.T) {
 	const text = `a<b> & "c" $\x$`
-	decoder := xml.NewDecoder(bytes.NewReader(saved(t, Line([]int{1, 2}).Title(text).Labels(text, text).Legend(text), "a.svg")))
+	figure := Line([]int{1, 2}).Title(text).Labels(text, text).Legend(text)
+	decoder := xml.NewDecoder(bytes.NewReader(saved(t, figure, "a.svg")))
 	found := 0
 	for {
 		token, err := decoder.Token()
@@ -139,14 +143,19 @@ func TestMistakes(t *testing.T) {
 
 // TestAwkwardData draws seeded mixes of the values that break axes.
 func TestAwkwardData(t *testing.T) {
-	awkward := []float64{0, 1, -1, 1 + 1e-15, 1e-320, 1e300, math.MaxFloat64, -math.MaxFloat64, math.NaN(), math.Inf(1), 3, 1000}
+	awkward := []float64{
+		0, 1, -1, 1 + 1e-15, 1e-320, 1e300, math.MaxFloat64, -math.MaxFloat64, math.NaN(), math.Inf(1), 3, 1000,
+	}
 	random := rand.New(rand.NewPCG(8, 8))
 	for i := range 600 {
 		x, y := make([]float64, i%5), make([]float64, i%5)
 		for j := range x {
 			x[j], y[j] = awkward[random.IntN(len(awkward))], awkward[random.IntN(len(awkward))]
 		}
-		figures := []Figure{{}, Line(x, y), XY(x, y).LogX().LogY(), Scatter(x, y).Range(-1, 2), XY(x, y).LogY().Range(-2, -1), Hist(y, 1+i), Hist(y, 3).LogY()}
+		figures := []Figure{
+			{}, Line(x, y), XY(x, y).LogX().LogY(), Scatter(x, y).Range(-1, 2), XY(x, y).LogY().Range(-2, -1),
+			Hist(y, 1+i), Hist(y, 3).LogY(),
+		}
 		if len(y) > 0 {
 			figures = append(figures, Heat(y, 1), Image(y, len(y)).Title("t"))
 		}
@@ -160,7 +169,9 @@ func TestAwkwardData(t *testing.T) {
 			var svg strings.Builder
 			if i%7 != 0 {
 				continue
-			} else if err := f.Size(minPixels+i/4, minPixels).encode(&svg, ".svg"); err != nil || f.raster == nil && strings.Contains(svg.String(), "NaN") {
+			}
+			err := f.Size(minPixels+i/4, minPixels).encode(&svg, ".svg")
+			if err != nil || f.raster == nil && strings.Contains(svg.String(), "NaN") {
 				t.Fatalf("figure %d of %v and %v: %v\n%s", j, x, y, err, svg.String())
 			}
 		}

@@ -113,6 +113,9 @@ var heatColours = sync.OnceValue(func() (table [256]color.RGBA) {
 
 // seriesColour is readable on both white and black.
 func seriesColour(i int) color.RGBA {
-	colours := [...]color.RGBA{{40, 130, 220, 255}, {235, 125, 20, 255}, {40, 165, 80, 255}, {220, 60, 70, 255}, {155, 105, 210, 255}, {20, 175, 185, 255}}
+	colours := [...]color.RGBA{
+		{40, 130, 220, 255}, {235, 125, 20, 255}, {40, 165, 80, 255},
+		{220, 60, 70, 255}, {155, 105, 210, 255}, {20, 175, 185, 255},
+	}
 	return colours[i%len(colours)]
 }

@@ -92,7 +92,9 @@ const shades = " .:-=+*#%@"
 func (f Figure) rasterText(s screen) (rows []string) {
 	width, height := f.raster.fit(s.columns-1, 2*(s.rows-4))
 	height = (height + 1) / 2
-	scale, draw := heatColour, func(top, bottom color.RGBA) string { return s.set(foreground, top) + s.set(background, bottom) + "▀" }
+	scale, draw := heatColour, func(top, bottom color.RGBA) string {
+		return s.set(foreground, top) + s.set(background, bottom) + "▀"
+	}
 	end := plain
 	if s.colours == 0 {
 		scale, end, draw = grey, "", func(top, bottom color.RGBA) string {

@@ -35,7 +35,8 @@ func BenchmarkTensorCores(b *testing.B) {
 	for _, files := range tensorPrograms {
 		dir := b.TempDir()
 		for _, file := range append(files, "testdata/tensor/timing.go") {
-			if err := os.WriteFile(filepath.Join(dir, filepath.Base(file)), drivertest.Must(os.ReadFile(file)), 0o666); err != nil {
+			source := drivertest.Must(os.ReadFile(file))
+			if err := os.WriteFile(filepath.Join(dir, filepath.Base(file)), source, 0o666); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -46,15 +46,16 @@ func (s site) shape() (rows, row *types.Array) {
 		row, _ = rows.Elem().Underlying().(*types.Array)
 	}
 	if row == nil || rows.Len() == 0 || row.Len() == 0 {
-		refuse(s.Pos, "%s is not a shape: package tiles wants rows and columns, as in [128][64]gpu.Float16", typeName(t))
+		refuse(s.Pos, "%s is not a shape: package tiles wants rows and columns, as in [128][64]gpu.Float16",
+			typeName(t))
 	}
 	return rows, row
 }
 
 // tileFormat returns a tiles.format.
 func tileFormat(t types.Type) int {
-	name := types.TypeString(types.Unalias(t), nil)
-	return map[string]int{stdlib.GPU + ".Float16": 1, stdlib.GPU + ".BFloat16": 2, stdlib.Tiles + ".TF32": 3, "float32": 4}[name]
+	formats := []string{stdlib.GPU + ".Float16", stdlib.GPU + ".BFloat16", stdlib.Tiles + ".TF32", "float32"}
+	return 1 + slices.Index(formats, types.TypeString(types.Unalias(t), nil))
 }
 
 // constantArg returns an argument that the package makes a constant.
@@ -98,7 +99,8 @@ func together(kind int64) func(site) value {
 
 func (s site) unpack() value {
 	t := s.tensor()
-	return value{s.element(s.loadScalar(t.array, scalar{typ: ir.Ptr}), t.offset, s.viewElem()), t.stride[0], t.stride[1]}
+	first := s.element(s.loadScalar(t.array, scalar{typ: ir.Ptr}), t.offset, s.viewElem())
+	return value{first, t.stride[0], t.stride[1]}
 }
 
 func (s site) groupProduct() value {

@@ -41,7 +41,8 @@ type tileState struct {
 // tiling starts the use of package tiles, if this is the first.
 func (s site) tiling() *tileState {
 	if s.request.Mode != Launch || s.Func != s.funcs[0] {
-		refuse(s.Pos, "package tiles works in kernels that gpu.Launch starts: not with gpu.For, in recursion or under PTX")
+		refuse(s.Pos, "package tiles works in kernels that gpu.Launch starts: "+
+			"not with gpu.For, in recursion or under PTX")
 	}
 	if s.tiles != nil {
 		return s.tiles
@@ -150,7 +151,8 @@ func (s site) tensorMap() value {
 	request := &mapRequest{int(s.layouts.of(s.viewElem()).size), s.constantArg(2)}
 	args := slices.Concat(value{s.loadScalar(t.array, scalar{typ: ir.Ptr}), t.offset}, t.size[:rank], t.stride[:rank])
 	return value{
-		s.EmitAux(ir.Native, ir.Ptr, 0, request, args...), s.EmitAux(ir.Native, ir.Bool, 0, request, slices.Clone(args)...),
+		s.EmitAux(ir.Native, ir.Ptr, 0, request, args...),
+		s.EmitAux(ir.Native, ir.Bool, 0, request, slices.Clone(args)...),
 	}
 }
 
@@ -160,7 +162,8 @@ func (p *program) finishTiles(t *Translation) *Translation {
 		return t
 	}
 	if p.dynamic != nil {
-		refuse(&ir.Pos{Position: p.sharedVars[p.dynamic].Pos}, "package tiles takes the dynamic shared memory: use gpu.Shared beside it")
+		refuse(&ir.Pos{Position: p.sharedVars[p.dynamic].Pos},
+			"package tiles takes the dynamic shared memory: use gpu.Shared beside it")
 	}
 	p.fitTiles()
 	p.refuseDivergentTiles()
@@ -177,7 +180,8 @@ func (p *program) fitTiles() {
 		p.tileChoices.stageLimit = t.mostStages - 1
 		panic(startOver{})
 	default:
-		refuse(t.largestAt, "the kernel needs %d KiB of shared memory, %d of them for the tiles here, and a block of this GPU has %d: use smaller tiles",
+		refuse(t.largestAt, "the kernel needs %d KiB of shared memory, %d of them for the tiles here, "+
+			"and a block of this GPU has %d: use smaller tiles",
 			p.sharedInUse()>>10, t.largest>>10, t.Machine.SharedBytes>>10)
 	}
 }
@@ -195,8 +199,8 @@ func (p *program) refuseDivergentTiles() {
 					"but the condition at %v differs among them", cmp.Or(branch.Pos, p.start).Position)
 			}
 			if len(v.Args) > 0 && varies[v.Args[0].ID] {
-				refuse(v.Pos, "all threads of a block must give this call of package tiles the same tensor and position, "+
-					"but here they depend on the thread: compute them from gpu.BlockIdx")
+				refuse(v.Pos, "all threads of a block must give this call of package tiles "+
+					"the same tensor and position, but here they depend on the thread: use gpu.BlockIdx")
 			}
 			v.Args = nil // they were only for this check
 		}
@@ -260,6 +264,7 @@ func (r *mapRequest) describe(args value, paramOffsets []int) (kernel.TensorMap,
 	}
 	rank := len(words)/2 - 1
 	return kernel.TensorMap{
-		ElemSize: r.elemSize, BoxRows: r.boxRows, Address: words[0], Offset: words[1], Size: words[2:][:rank], Stride: words[2+rank:],
+		ElemSize: r.elemSize, BoxRows: r.boxRows, Address: words[0], Offset: words[1],
+		Size: words[2:][:rank], Stride: words[2+rank:],
 	}, true
 }

@@ -53,7 +53,8 @@ func (f *function) matrixProduct(v *ir.Value) {
 	format := map[bool]string{false: "f16", true: "bf16"}[p.BFloat]
 	opcode := fmt.Sprintf("wgmma.mma_async.sync.aligned.m64n%dk16.f32.%s.%[2]s", p.Cols, format)
 	f.emit("wgmma.fence.sync.aligned")
-	// After the factors: whether to add, the two signs, and which factors in memory have the inner axis down their columns.
+	// After the factors: whether to add, the two signs, and which factors in memory
+	// have the inner axis down their columns.
 	options := []ptx.Operand{flag(true), flag(true), flag(false), flag(!p.Transposed)}
 	if p.InRegisters {
 		options = slices.Delete(options, 2, 3)

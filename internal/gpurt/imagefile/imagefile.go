@@ -100,15 +100,16 @@ func luma(c color.NRGBA64) uint16 {
 // of package color lose.
 func straight(picture image.Image) func(x, y int) color.NRGBA64 {
 	widen := func(c color.NRGBA) color.NRGBA64 {
-		return color.NRGBA64{R: uint16(c.R) * 0x101, G: uint16(c.G) * 0x101, B: uint16(c.B) * 0x101, A: uint16(c.A) * 0x101}
+		wide := func(level uint8) uint16 { return uint16(level) * 0x101 }
+		return color.NRGBA64{R: wide(c.R), G: wide(c.G), B: wide(c.B), A: wide(c.A)}
 	}
 	switch p := picture.(type) {
 	case *image.NRGBA:
 		return func(x, y int) color.NRGBA64 { return widen(p.NRGBAAt(x, y)) }
 	case *image.NRGBA64:
 		return p.NRGBA64At
-	case *image.RGBA, *image.RGBA64, *image.Gray, *image.Gray16, *image.YCbCr, *image.CMYK: // decoders make these opaque
-		opaque := p.(image.RGBA64Image)
+	case *image.RGBA, *image.RGBA64, *image.Gray, *image.Gray16, *image.YCbCr, *image.CMYK:
+		opaque := p.(image.RGBA64Image) // as decoders make them
 		return func(x, y int) color.NRGBA64 { return color.NRGBA64(opaque.RGBA64At(x, y)) }
 	}
 	return func(x, y int) color.NRGBA64 { return widen(color.NRGBAModel.Convert(picture.At(x, y)).(color.NRGBA)) }
@@ -129,7 +130,8 @@ func encode(w *bytes.Buffer, extension string, levels any, shape []int) error {
 		channels = shape[2]
 	}
 	if len(shape) < 2 || len(shape) > 3 || !knownChannels(channels) || shape[0] == 0 || shape[1] == 0 {
-		return fmt.Errorf("the shape is %v; it must be rows, columns and perhaps 1, 3 or 4 channels, and not empty", shape)
+		return fmt.Errorf("the shape is %v; it must be rows, columns and perhaps 1, 3 or 4 channels, and not empty",
+			shape)
 	}
 	switch bounds := image.Rect(0, 0, shape[1], shape[0]); {
 	case extension == ".png":

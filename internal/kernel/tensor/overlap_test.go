@@ -13,7 +13,8 @@ func TestSharesAgreesWithListing(t *testing.T) {
 			l.Size[axis], l.Stride[axis] = random.IntN(5), 1+random.IntN(30)
 		}
 		for i := range l.Len() {
-			elements[start+i%l.Size[0]*l.Stride[0]+i/l.Size[0]%l.Size[1]*l.Stride[1]+i/l.Size[0]/l.Size[1]*l.Stride[2]] = true
+			x, y, z := i%l.Size[0], i/l.Size[0]%l.Size[1], i/l.Size[0]/l.Size[1]
+			elements[start+x*l.Stride[0]+y*l.Stride[1]+z*l.Stride[2]] = true
 		}
 		return l, elements
 	}

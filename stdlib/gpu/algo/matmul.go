@@ -21,7 +21,8 @@ func MatMul[C, T Float](c gpu.Tensor[C], a, b gpu.Tensor[T]) {
 	defer t.End()
 	if sizeOf[C]() != 4 || sizeOf[T]() != 2 {
 		if _, alike := any(c).(gpu.Tensor[T]); !alike {
-			t.Failf("c has elements of %T and the factors of %T: they must be the same, or c's float32 for a half type", *new(C), *new(T))
+			t.Failf("c has elements of %T and the factors of %T: "+
+				"they must be the same, or c's float32 for a half type", *new(C), *new(T))
 		}
 	}
 	p := product[C, T]{t, batched(c), batched(a), batched(b)}

@@ -34,7 +34,8 @@ func multiplyDoubles(p product[float64, float64]) {
 	} else if sm >= 80 {
 		mulAdd = mulAddInQuarters
 	}
-	p.task.LaunchBlocks(doubleProduct, p.blocksFor(doubleRows, doubleCols), doubleThreads, p.c, p.a, p.b, pieceProduct(mulAdd))
+	blocks := p.blocksFor(doubleRows, doubleCols)
+	p.task.LaunchBlocks(doubleProduct, blocks, doubleThreads, p.c, p.a, p.b, pieceProduct(mulAdd))
 }
 
 // A doubleShare is what one thread fetches of a slice: every eighth row of a column of a, and a column of b.

@@ -9,7 +9,8 @@ import (
 func tiledProduct[Sum, A, B, C, T any](c gpu.Tensor[C], a, b gpu.Tensor[T], rows, cols int) {
 	batch, row, col := ownTile(c, rows, cols)
 	var sum tiles.Matrix[Sum]
-	for x, y := range tiles.Pairs(a.Dim(colAxis), tiles.Across[A](a, batch, row, 0), tiles.Down[B](b, batch, 0, col)) {
+	left, right := tiles.Across[A](a, batch, row, 0), tiles.Down[B](b, batch, 0, col)
+	for x, y := range tiles.Pairs(a.Dim(colAxis), left, right) {
 		tiles.MulAdd(&sum, x, y)
 	}
 	tiles.Store(c, &sum, batch, row, col)
@@ -19,7 +20,8 @@ func tiledProduct[Sum, A, B, C, T any](c gpu.Tensor[C], a, b gpu.Tensor[T], rows
 func tiledProductT[Sum, A, B, C, T any](c gpu.Tensor[C], a, b gpu.Tensor[T], rows, cols int) {
 	batch, row, col := ownTile(c, rows, cols)
 	var sum tiles.Matrix[Sum]
-	for x, y := range tiles.Pairs(a.Dim(colAxis), tiles.Across[A](a, batch, row, 0), tiles.Across[B](b, batch, col, 0)) {
+	left, right := tiles.Across[A](a, batch, row, 0), tiles.Across[B](b, batch, col, 0)
+	for x, y := range tiles.Pairs(a.Dim(colAxis), left, right) {
 		tiles.MulAddT(&sum, x, y)
 	}
 	tiles.Store(c, &sum, batch, row, col)
@@ -74,6 +76,7 @@ func multiplyTiles[C, T any](p product[C, T]) {
 	}
 	// The copy of a is worth less, since a tile of it is the smaller part of what a block fetches.
 	const manyRows, manyCols = 1536, 8192
-	a, b := inAlignedRows(p.task, p.a, p.c.Dim(colAxis) >= manyCols), inAlignedRows(p.task, b, p.c.Dim(rowAxis) >= manyRows)
+	a := inAlignedRows(p.task, p.a, p.c.Dim(colAxis) >= manyCols)
+	b = inAlignedRows(p.task, b, p.c.Dim(rowAxis) >= manyRows)
 	p.task.LaunchBlocks(kernel, p.blocksFor(best.rows, best.cols), best.threads, p.c, a, b, best.rows, best.cols)
 }

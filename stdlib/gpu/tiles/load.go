@@ -33,7 +33,8 @@ func Load[S, T any](t gpu.Tensor[T], index ...int) Tile[S] {
 func Pairs[A, B, T any](length int, a Walk[A, T], b Walk[B, T]) iter.Seq2[Tile[A], Tile[B]] {
 	return func(yield func(Tile[A], Tile[B]) bool) {
 		stride := a.rowStep + a.colStep
-		f := flow[A, B, T]{a, b, newRing(bytesOf[A]()+bytesOf[B](), mostStages()), (max(length, 0) + stride - 1) / stride, yield}
+		steps := (max(length, 0) + stride - 1) / stride
+		f := flow[A, B, T]{a, b, newRing(bytesOf[A]()+bytesOf[B](), mostStages()), steps, yield}
 		together()
 		if hardware() == warpForm && f.stages > 1 {
 			f.runAhead()
@@ -71,7 +72,8 @@ func (f flow[A, B, T]) use(step int, at uint32) bool {
 	return more
 }
 
-// run has the first warp keep the ring full with bulk copies. Without those, all threads fetch each pair when it is due.
+// run has the first warp keep the ring full with bulk copies.
+// Without those, all threads fetch each pair when it is due.
 func (f flow[A, B, T]) run() {
 	bulk, first := hardware() == groupForm && f.a.bulk && f.b.bulk, *f.taken
 	// Refilling the stage before the last lets the two halves of a block drift apart, so that one

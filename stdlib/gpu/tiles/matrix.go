@@ -32,7 +32,8 @@ func checkMatrix[S any]() {
 		refuse[S]("a tiles.Matrix has up to %d rows and columns, the columns in multiples of 32, unlike SHAPE", maxSide)
 	}
 	if rowsOf[S]()%(threads()/2) != 0 {
-		refuse[S]("in a block of %d threads, a tiles.Matrix has a multiple of %d rows, unlike SHAPE", threads(), threads()/2)
+		refuse[S]("in a block of %d threads, a tiles.Matrix has a multiple of %d rows, unlike SHAPE",
+			threads(), threads()/2)
 	}
 	if rowsOf[S]()*colsOf[S]() > maxSums*threads() {
 		refuse[S]("a block of %d threads has too few registers for SHAPE", threads())

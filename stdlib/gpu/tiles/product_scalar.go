@@ -16,7 +16,10 @@ func multiplyByThreads[C any, A factor, B any, O orientation](sum *Matrix[C], a 
 			if elementsOf[B]() == tf32 {
 				right = rounded(right, tf32)
 			}
-			repeat(2*stripsOf[C](), func(slot int) { *sum.sum(slot, i) = fpu.FMA32(left[slot], right, *sum.sum(slot, i)) })
+			repeat(2*stripsOf[C](), func(slot int) {
+				own := sum.sum(slot, i)
+				*own = fpu.FMA32(left[slot], right, *own)
+			})
 		})
 	}
 }

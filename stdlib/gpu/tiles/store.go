@@ -39,8 +39,8 @@ func store[S, T any](p plane[T], m *Matrix[S], f func(row, col int, v float32) f
 		switch {
 		case row >= p.rows:
 		case inChunks && p.col <= p.cols-colsOf[S]():
-			first := p.at(row, col)
-			repeat(chunksOf[S, T](), func(i int) { storeChunk(advance(first, i*quadBytes/formatOf[T]().size()), own[i]) })
+			first, apart := p.at(row, col), quadBytes/formatOf[T]().size()
+			repeat(chunksOf[S, T](), func(i int) { storeChunk(advance(first, i*apart), own[i]) })
 		default:
 			inMemory := scratch[chunks]()
 			repeat(chunksOf[S, T](), func(i int) { inMemory[i] = own[i] })

@@ -45,7 +45,8 @@ func checkTile[S, T any]() {
 	checkTensor[T]()
 	f := elementsOf[S]()
 	if f != formatOf[T]() && (f != tf32 || formatOf[T]() != f32) {
-		refuse[S]("a tile's elements must be those of its tensor, or tiles.TF32 for float32, and those of SHAPE are not")
+		refuse[S]("a tile's elements must be those of its tensor, or tiles.TF32 for float32, " +
+			"and those of SHAPE are not")
 	}
 	if rowsOf[S]()%32 != 0 || rowsOf[S]() > maxSide {
 		refuse[S]("a tile has up to %d rows, in multiples of 32, unlike SHAPE", maxSide)

@@ -86,7 +86,8 @@ func (w Walk[S, T]) copy(step int, to uint32) {
 	repeat(rowsOf[S]()*panelChunks/threads(), func(i int) {
 		down := i * threads() / panelChunks
 		repeat(panelsOf[S](), func(panel int) {
-			gpu.AsmDo("cp.async.cg.shared.global [%0], [%1], 16;", to+place[S](down, ownRow, panel*panelChunks, ownChunk),
+			gpu.AsmDo("cp.async.cg.shared.global [%0], [%1], 16;",
+				to+place[S](down, ownRow, panel*panelChunks, ownChunk),
 				advance(from, down*p.rowStride+panel*panelBytes/elementsOf[S]().size()))
 		})
 	})

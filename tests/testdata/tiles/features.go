@@ -84,7 +84,8 @@ func chains() {
 func rounds(c matrix, a, b gpu.Tensor[half], starts, stops []int) {
 	var sum tiles.Matrix[square]
 	for round, start := range starts {
-		for x, y := range tiles.Pairs(a.Dim(1)-start, tiles.Across[[64][64]half](a, 0, start), tiles.Down[[64][64]half](b, start, 0)) {
+		left, right := tiles.Across[[64][64]half](a, 0, start), tiles.Down[[64][64]half](b, start, 0)
+		for x, y := range tiles.Pairs(a.Dim(1)-start, left, right) {
 			if x.Col >= stops[round] {
 				break
 			}

@@ -64,14 +64,17 @@ func filled[T any](v view, seed int, from func(float32) T) *gpu.Array[T] {
 	a, zero := gpu.Alloc[T](v.total), float32(0)
 	a.Fill(from(zero / zero))
 	if seed != 0 {
-		gpu.For3(v.size[0], v.size[1], v.size[2], func(b, i, j int) { a.Set(v.at(b, i, j), from(small(seed, v.at(b, i, j)))) })
+		gpu.For3(v.size[0], v.size[1], v.size[2], func(b, i, j int) {
+			a.Set(v.at(b, i, j), from(small(seed, v.at(b, i, j))))
+		})
 	}
 	return a
 }
 
 func try[C, T algo.Float](largest int, toC func(float32) C, toT func(float32) T) {
 	size := func() int {
-		return pick(random.IntN(3), 1, 8*random.IntN(largest/8+1), largest, 1+random.IntN(largest), 1+random.IntN(largest), 2+random.IntN(largest))
+		return pick(random.IntN(3), 1, 8*random.IntN(largest/8+1), largest,
+			1+random.IntN(largest), 1+random.IntN(largest), 2+random.IntN(largest))
 	}
 	rank, batch, m, n, k := 2, 1, size(), size(), size()
 	if m == 1 || n == 1 {
@@ -99,7 +102,8 @@ func try[C, T algo.Float](largest int, toC func(float32) C, toT func(float32) T)
 	})
 	outside := algo.Where(c.Len(), func(i int) bool { return c.At(i) != poison && c.At(i) == c.At(i) }).Len()
 	if wrong[0]+outside > 0 {
-		fmt.Printf("%T from %T: %d wrong, %d outside\n c %+v\n a %+v\n b %+v\n", poison, toT(0), wrong[0], outside, vc, va, vb)
+		fmt.Printf("%T from %T: %d wrong, %d outside\n c %+v\n a %+v\n b %+v\n",
+			poison, toT(0), wrong[0], outside, vc, va, vb)
 	}
 }
 
