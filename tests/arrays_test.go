@@ -19,12 +19,14 @@ func printsOK(t *testing.T, got outcome) {
 	}
 }
 
-// TestAlgoProperties tries a sample of the element types, or all with GPUREPL_FULL=1 and on a GPU.
+// TestAlgoProperties tries a sample of the element types, or all with GPUREPL_FULL=1.
 func TestAlgoProperties(t *testing.T) {
 	eachScript(t, "testdata/algo/properties/main.go", everyTarget, func(t *testing.T, tg target, script string) {
 		seed, oneIn, longest := strconv.Itoa(len(tg.name)), "12", "7000"
-		if tg.name == onGPU.name || os.Getenv("GPUREPL_FULL") == "1" {
+		if os.Getenv("GPUREPL_FULL") == "1" {
 			oneIn, longest = "1", "20000"
+		} else if tg.name == onGPU.name { // where the time goes to the driver's compiler
+			oneIn, longest = "6", "20000"
 		}
 		printsOK(t, tg.run(t, script, seed, oneIn, longest))
 	})

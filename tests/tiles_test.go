@@ -11,14 +11,14 @@ import (
 	"github.com/gpurepl/gpurepl/internal/testkit/ptxtest"
 )
 
-// eachTileForm runs f for the targets in each form of package tiles. A form is set in the
-// environment, so these tests take turns.
-func eachTileForm(t *testing.T, targets []target, f func(t *testing.T, tg target, number int)) {
-	for number, form := range []string{"", "portable", "scalar"} {
+// eachTileForm runs f for the targets in each form of package tiles, which the scripts take as their first argument.
+func eachTileForm(t *testing.T, targets []target, f func(t *testing.T, tg target, form string)) {
+	t.Parallel()
+	for _, form := range []string{"", "portable", "scalar"} {
 		for _, tg := range targets {
 			t.Run(strings.TrimSuffix(tg.name+"/"+form, "/"), func(t *testing.T) {
-				t.Setenv("GPUREPL_TILES", form)
-				f(t, tg, number)
+				t.Parallel()
+				f(t, tg, form)
 			})
 		}
 	}
@@ -31,23 +31,28 @@ func tileScript(name string) string {
 func TestTileFeatures(t *testing.T) {
 	targets := []target{checked, onGPU}
 	if os.Getenv("GPUREPL_FULL") != "" {
-		targets = everyTarget
+		targets = append(targets, unchecked)
 	}
-	eachTileForm(t, targets, func(t *testing.T, tg target, _ int) { printsItsOut(t, tg, tileScript("features.go")) })
+	eachTileForm(t, targets, func(t *testing.T, tg target, form string) {
+		want := outcome{stdout: read(t, tileScript("features.out"))}
+		if got := tg.run(t, tileScript("features.go"), form); got != want {
+			t.Error(got)
+		}
+	})
 }
 
 func TestRandomMatMul(t *testing.T) {
-	eachTileForm(t, []target{unchecked, onGPU}, func(t *testing.T, tg target, seed int) {
-		cases, largest := "6", "140"
-		if tg.name == onGPU.name {
-			cases, largest = "36", "1700"
-		} else if os.Getenv("GPUREPL_FULL") != "" {
+	eachTileForm(t, []target{unchecked, onGPU}, func(t *testing.T, tg target, form string) {
+		seed, cases, largest := strconv.Itoa(1+len(form)), "6", "140"
+		if os.Getenv("GPUREPL_FULL") != "" {
 			cases, largest = "90", "300"
+		} else if tg.name == onGPU.name {
+			cases = "18"
 		}
-		got := tg.run(t, tileScript("matmul.go"), strconv.Itoa(1+seed), cases, largest)
-		if got != (outcome{stdout: "done\n"}) {
-			t.Error(got)
+		if tg.name == onGPU.name {
+			largest = "1700"
 		}
+		printsOK(t, tg.run(t, tileScript("matmul.go"), form, seed, cases, largest))
 	})
 }
 

@@ -181,7 +181,7 @@ func (m *mover) moveAll(receiver func(addr uint64) uint64) (bytes int) {
 	for p := range m.pieces {
 		if bytes += tensormap.Unit; p.inside > 0 || m.to.space == ptx.Shared {
 			data := m.load(p)
-			m.store(receiver(p.to), &data)
+			m.store(receiver(p.to), &data, p.inside)
 		}
 	}
 	m.runner.changes++
@@ -215,10 +215,13 @@ func (m *mover) load(p piece) (data [tensormap.Unit]byte) {
 	return data
 }
 
-func (m *mover) store(addr uint64, data *[tensormap.Unit]byte) {
+func (m *mover) store(addr uint64, data *[tensormap.Unit]byte, inside uint64) {
 	target, offset := m.reach(m.frame, m.to, m.lane, addr)
 	to := target.data[offset:][:tensormap.Unit]
-	for at := uint64(0); m.convert != nil && at < tensormap.Unit; at += m.element {
+	if target.space == ptx.Global {
+		inside = tensormap.Unit // a store writes past the end of its row, but a load's fill is not converted
+	}
+	for at := uint64(0); m.convert != nil && at < inside; at += m.element {
 		storeWord(data[at:], m.element, m.convert(loadWord(to[at:], m.element), loadWord(data[at:], m.element), 0))
 	}
 	copy(to, data[:])

@@ -118,7 +118,11 @@ func (c *tensorCopy) conversion(w *warp, lane int, e tensormap.Element) func(old
 		}
 		return nil
 	}
-	update, err := alu.Atomic(reduction(c.reduction, e.Type()))
+	in := reduction(c.reduction, e.Type())
+	if e == tensormap.F32 {
+		in = reduction("shared."+c.reduction, e.Type()) // which keeps subnormal numbers, as this type does
+	}
+	update, err := alu.Atomic(in)
 	if err != nil {
 		w.fail(lane, report.Report{Kind: report.IllegalInstruction},
 			"starts a bulk .%s, which a tensor of .%s does not have", c.reduction, e.Type())

@@ -211,7 +211,11 @@ func (p *program) refuseDivergentTiles() {
 func (p *program) passTensorMaps(t *Translation) {
 	entry, tiling := p.funcs[0], &p.tiles.Tiling
 	status := &t.Plan.Inputs[len(t.Plan.Inputs)-1]
-	end := status.Offset
+	end := 0 // of the parameters, before the padding that aligns the status
+	if n := len(entry.Params); n > 0 {
+		last := entry.Params[n-1]
+		end = t.ParamOffsets[n-1] + int(ir.StoredSize(last.Type, last.Width))
+	}
 	numbers, flags := map[*mapRequest]int{}, []*ir.Value{}
 	for v := range entry.All() {
 		request, _ := v.Aux.(*mapRequest)

@@ -86,13 +86,16 @@ func powerOfTwo(n int32) float64 { return math.Float64frombits(uint64(n+1023) <<
 
 func (s fusedSum) round(v float64) uint64 {
 	if size := math.Abs(v); s.out == half || size >= 0x1p128 {
-		return s.out.round(v, nearestEven)
+		return s.out.withPlusZero(s.out.round(v, nearestEven))
 	} else if size < 0x1p-126 {
-		return s.out.round(v, towardZero)
+		return s.out.withPlusZero(s.out.round(v, towardZero))
 	}
 	dropped := double.fracBits - min(single.fracBits, uint(s.bits))
 	return uint64(math.Float32bits(float32(math.Float64frombits(math.Float64bits(v) &^ ones(dropped)))))
 }
+
+// withPlusZero drops the sign of a sum that has underflowed.
+func (f format) withPlusZero(x uint64) uint64 { return x * bit(f.magnitude(x) != 0) }
 
 // A TensorCore does the arithmetic of one form of wgmma, or of a dense mma on floats of 16 or 32 bits.
 type TensorCore struct {

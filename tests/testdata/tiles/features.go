@@ -1,10 +1,12 @@
 // What the examples and MatMul leave out. Each kernel is compared with a loop on small integers.
+// The argument is the form of package tiles.
 package main
 
 import (
 	"fmt"
 	"gpu"
 	"gpu/tiles"
+	"os"
 	"strings"
 )
 
@@ -141,6 +143,7 @@ func faulty(c matrix, a, b gpu.Tensor[half], weights []float32, stale bool) {
 }
 
 func main() {
+	os.Setenv("GPUREPL_TILES", os.Args[1])
 	chains()
 
 	const depth = 648

@@ -1,5 +1,5 @@
-// MatMul on random shapes, strides, alignments and types. The arguments are a seed, the number of cases
-// and the largest size. The factors are small integers, so every sum is exact.
+// MatMul on random shapes, strides, alignments and types. The arguments are the form of package tiles,
+// a seed, the number of cases and the largest size. The factors are small integers, so every sum is exact.
 package main
 
 import (
@@ -108,9 +108,10 @@ func try[C, T algo.Float](largest int, toC func(float32) C, toT func(float32) T)
 }
 
 func main() {
+	os.Setenv("GPUREPL_TILES", os.Args[1])
 	var args [3]int
 	for i := range args {
-		args[i], _ = strconv.Atoi(os.Args[1+i])
+		args[i], _ = strconv.Atoi(os.Args[2+i])
 	}
 	random = rand.New(rand.NewPCG(uint64(args[0]), 0))
 	half := func(x float32) gpu.Float16 { return gpu.ToFloat16(x) }
@@ -132,5 +133,5 @@ func main() {
 			try(largest, single, brain)
 		}
 	}
-	fmt.Println("done")
+	fmt.Println("ok")
 }
