@@ -132,19 +132,22 @@ func storeWord(b []byte, size, value uint64) {
 	}
 }
 
-// signals reports whether atomics can order anything in this launch.
-func (w *warp) signals() bool { return w.order != nil && w.runner.checker.Irregular && !w.site.hidden }
+// signals reports whether an atomic or a fence can order anything in this launch. Run-time support does
+// only where it asks to, as when a thread that has faulted leaves gpu.SyncGrid.
+func (w *warp) signals(asked bool) bool {
+	return w.order != nil && w.runner.checker.Irregular && (asked || !w.site.hidden)
+}
 
 // observe and publish pass order through the lane's atomic access, at the runner's offsets.
 
 func (w *warp) observe(s race.Signal, target *region, lane int) {
-	if w.signals() {
+	if w.signals(s.Acquire) {
 		w.order.Observe(lane, target.base+w.runner.offsets[lane], target.signal(s))
 	}
 }
 
 func (w *warp) publish(s race.Signal, target *region, lane int) {
-	if w.signals() {
+	if w.signals(s.Release) {
 		w.order.Publish(lane, target.base+w.runner.offsets[lane], target.signal(s))
 	}
 }
@@ -182,7 +185,7 @@ func (d *decoder) fence(in *instr) {
 	}
 	wide := d.wide()
 	in.effect = func(w *warp, _ *frame, mask uint32) {
-		if w.signals() {
+		if w.signals(false) {
 			w.order.Fence(mask, wide)
 		}
 	}

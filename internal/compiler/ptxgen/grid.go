@@ -6,17 +6,18 @@ import (
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
-// The barrier for a whole launch is one word of its status record, with three counts:
+// The barrier for a whole launch is two words of its status record. One has two counts:
 //
-//	rounds that are over | blocks that have ended | blocks that wait
+//	blocks that have ended | blocks that wait
 //
-// The block that makes the last two add up to the grid, by arriving or by ending, starts the next
-// round. Threads that have ended take no part, so each block also counts its own in shared memory.
+// The block that makes them add up to the grid, by arriving or by ending, raises the other word, which
+// counts the rounds. Waiting blocks read only that one. Were it one word, a block that is slow to leave would
+// synchronize with those that have reached the next barrier, and the simulator would miss their races.
+// Threads that have ended take no part, so each block also counts its own in shared memory.
 const (
 	gridCountBits         = 20
 	oneWaiting    ptx.Int = 1
 	oneEnded              = oneWaiting << gridCountBits
-	oneRound              = oneEnded << gridCountBits
 )
 
 // The words that a block keeps in shared memory.
@@ -66,10 +67,12 @@ func (f *function) syncGrid() {
 	f.emit("bar.sync", ptx.Int(0))
 	f.branchIf(ptx.Not(delegate), done)
 	f.emit("st.shared.u32", f.blockWord(delegateTaken), ptx.Int(0))
-	word, state := f.countBlock(oneWaiting)
+	rounds := field(f.status(), status.RecordRounds)
+	before := f.compute(ir.I64, "ld.relaxed.gpu.global.u64", rounds)
+	f.countBlock(oneWaiting)
 	f.place(poll)
-	changed := f.compute(ir.I64, "xor.b64", f.compute(ir.I64, "ld.acquire.gpu.global.u64", word), state)
-	f.branchIf(f.compute(ir.Bool, "setp.lt.u64", changed, oneRound), poll)
+	now := f.compute(ir.I64, "ld.acquire.gpu.global.u64", rounds)
+	f.branchIf(f.compute(ir.Bool, "setp.eq.u64", now, before), poll)
 	f.place(done)
 	f.emit("bar.sync", ptx.Int(0))
 }
@@ -84,19 +87,18 @@ func (f *function) chooseDelegate() ptx.Name {
 }
 
 // countBlock adds the block to one of the counts, and ends the round if no other is missing.
-// It returns the barrier's word, and its state with the block counted.
-func (f *function) countBlock(one ptx.Int) (word ptx.Address, state ptx.Name) {
-	word = field(f.status(), status.RecordGrid)
-	state = f.compute(ir.I64, "add.u64", f.compute(ir.I64, "atom.acq_rel.gpu.global.add.u64", word, one), one)
+func (f *function) countBlock(one ptx.Int) {
+	record := f.status()
+	counts := field(record, status.RecordBlocks)
+	state := f.compute(ir.I64, "add.u64", f.compute(ir.I64, "atom.acq_rel.gpu.global.add.u64", counts, one), one)
 	waiting := f.compute(ir.I64, "and.b64", state, oneEnded-1)
-	ended := f.compute(ir.I64, "bfe.u64", state, ptx.Int(gridCountBits), ptx.Int(gridCountBits))
+	ended := f.compute(ir.I64, "shr.u64", state, ptx.Int(gridCountBits))
 	blocks := f.compute(ir.I64, "cvt.u64.u32", f.overAxes("mul.lo.u32", ir.GridDimX))
 	last := f.compute(ir.Bool, "setp.eq.u64", f.compute(ir.I64, "add.u64", waiting, ended), blocks)
-	// Once all have ended, the word goes back to zero for the record's next launch.
-	nextRound, zero := f.compute(ir.I64, "sub.u64", oneRound, waiting), f.compute(ir.I64, "neg.s64", state)
-	step := f.compute(ir.I64, "selp.u64", zero, nextRound, f.compute(ir.Bool, "setp.eq.u64", ended, blocks))
-	f.emitIf(last, "red.release.gpu.global.add.u64", word, step)
-	return word, state
+	// Once all have ended, both counts go back to zero for the record's next launch.
+	over := f.compute(ir.I64, "selp.u64", state, waiting, f.compute(ir.Bool, "setp.eq.u64", ended, blocks))
+	f.emitIf(last, "red.relaxed.gpu.global.add.u64", counts, f.compute(ir.I64, "neg.s64", over))
+	f.emitIf(last, "red.release.gpu.global.add.u64", field(record, status.RecordRounds), ptx.Int(1))
 }
 
 // leaveGrid comes before the end of a thread, in a kernel that has the barrier.

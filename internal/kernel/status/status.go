@@ -21,8 +21,8 @@ type Record struct {
 	// least PrintHeader bytes before Cap, it writes a header with the site EndOfOutput.
 	Used    uint64
 	Dropped uint64 // how many calls were dropped
-	// Grid is the state of the barrier for the whole launch. The last block to end zeroes it.
-	Grid uint64
+	// Blocks and Rounds are the barrier for the whole launch. The last block to end zeroes Blocks.
+	Blocks, Rounds uint64
 }
 
 // Offsets of Record's fields, for the compiler.
@@ -34,8 +34,9 @@ const (
 	RecordCap     = RecordOutput + 8
 	RecordUsed    = RecordCap + 8
 	RecordDropped = RecordUsed + 8
-	RecordGrid    = RecordDropped + 8
-	RecordSize    = RecordGrid + 8
+	RecordBlocks  = RecordDropped + 8
+	RecordRounds  = RecordBlocks + 8
+	RecordSize    = RecordRounds + 8
 )
 
 const (
