@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
@@ -92,7 +93,9 @@ func (j *job) putLengths(in *kernel.Input, length, capacity int) {
 // findings returns what the filled job has that its unit was not compiled for.
 func (j *job) findings() kernel.Findings {
 	findings := j.hosts.Unknown
-	findings.Rooms = j.unit.Rooms.Outgrown(j.params)
+	if j.unit.Rooms.Vary() {
+		findings.Rooms = j.unit.Rooms.Outgrown(frontend.LaunchData{Params: j.params, Pieces: j.hosts.Pieces})
+	}
 	return findings
 }
 

@@ -36,7 +36,7 @@ type Code struct {
 
 // HasOutput reports whether the code prints, panics aside.
 func (c *Code) HasOutput() bool {
-	return slices.ContainsFunc(c.Prints, func(site PrintSite) bool { return !site.Panic })
+	return slices.ContainsFunc(c.Prints, func(site PrintSite) bool { return site.Kind == Output })
 }
 
 // A SharedVar is one gpu.Shared variable.
@@ -47,18 +47,30 @@ type SharedVar struct {
 	Pos    token.Position
 }
 
-// A PrintSite is one call of fmt.Print, Printf or Println, or a panic with a value.
+// A PrintKind says what a record in a launch's output is for.
+type PrintKind uint8
+
+// The kinds. A thread writes what the interfaces among its operands hold before the record that has them.
+const (
+	Output     PrintKind = iota // a call of fmt.Print, Printf or Println
+	PanicValue                  // a panic with a value
+	Held                        // the value in an interface of a later record
+	HeldTarget                  // likewise, but the interface holds a pointer to this
+)
+
+// A PrintSite is a place that writes a record.
 type PrintSite struct {
-	Func  string // the function of package fmt that formats the operands
-	Panic bool
+	Kind PrintKind
+	Func string // the function of package fmt that formats the operands
 	// HostPointers says that an operand is a pointer, to the copy of something that the host has.
 	HostPointers bool
 	Args         []PrintArg // if it has a format, that is the first
 	Size         int        // of the whole record, a multiple of 8
 }
 
-// A PrintArg is one operand within a print record. It is laid out as Go lays out Type, except that
-// a string is an offset into Code.Strings and a length, 8 bytes each. A nil interface has the type of nil.
+// A PrintArg is one operand within a print record. It is laid out as Go lays out Type, except that a string is
+// an offset into Code.Strings and a length, 8 bytes each, and that an interface is left blank.
+// What a nil interface holds has the type of nil.
 type PrintArg struct {
 	Type   types.Type
 	Offset int

@@ -171,6 +171,8 @@ func (e emitter) convert(v value, from, to types.Type) value {
 	switch {
 	case is(from, types.IsString) && is(to, types.IsString):
 		return v
+	case is(from, types.IsString) && types.Identical(elemOf(to).Underlying(), types.Typ[types.Byte]):
+		return e.copyOfString(v, to)
 	case is(from, types.IsString) || is(to, types.IsString):
 		refuse(e.Pos, noStrings)
 	case !is(from, types.IsNumeric) || !is(to, types.IsNumeric):

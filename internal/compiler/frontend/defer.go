@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 // Outside loops each defer statement runs at most once, so it needs no list: it sets a flag and saves
@@ -45,6 +46,9 @@ func (f *frame) deferCall(instr *ssa.Defer) {
 	_, rangesOverFunc := f.fn.Syntax().(*ast.RangeStmt)
 	if rangesOverFunc || slices.ContainsFunc(instr.Block().Succs, reaches(instr.Block())) {
 		refuse(f.Pos, "kernels cannot use defer in a loop: move the loop's body to a function of its own")
+	}
+	if instr.Call.IsInvoke() { // Go finds the method now
+		f.check(f.Imm(ir.Ne, f.value(instr.Call.Value)[tagPart], 0), kernel.FaultSite{Kind: kernel.NilPointer})
 	}
 	call := deferred{instr: instr, reached: f.saveInMemory(f.Bool(true)), operands: map[ssa.Value][]saved{}}
 	for _, operand := range operandsOf(&instr.Call) {

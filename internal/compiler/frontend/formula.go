@@ -2,10 +2,12 @@ package frontend
 
 import (
 	"encoding/binary"
+	"iter"
 	"maps"
 	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 // A formula computes on the host the values that a number of the kernel can take in one launch.
@@ -13,10 +15,12 @@ import (
 // The kernel checks the number itself too, so a value that is missed is a fault and no more.
 type formula struct{ *term }
 
-// A term is a constant, an input, an operation, a choice among its arguments, or a variable of a loop.
+// A term is a constant, an input, numbers in the host's memory, an operation, a choice among its arguments,
+// or a variable of a loop.
 type term struct {
 	op    ir.Value // what Eval needs
 	input *input
+	host  *hostNumbers
 	args  []*term // of a loop's variable, its first value and its next
 	loop  *termLoop
 }
@@ -120,6 +124,9 @@ func (m *formulaMaker) term(v *ir.Value) (t *term, ok bool) {
 		return nil, false
 	case v.Op == ir.Input, v.Op == ir.Load && v.Args[0].Root().Op == ir.Outer:
 		return t, m.fromInput(t, v)
+	case v.Op == ir.Load && m.numbersAt(v) != nil:
+		t.host = m.numbersAt(v)
+		return t, true
 	case v.Op == ir.Load, v.Op == ir.Param:
 		if t.op.Op, args = ir.Phi, m.passed[v]; v.Op == ir.Load {
 			args = m.stored(v)
@@ -190,15 +197,22 @@ func (m *formulaMaker) inLoop(t *term, loop *ir.Loop) (ok bool) {
 	return false
 }
 
-// An evaluation has the values of terms, given those of the variables of the loops that are running.
-type evaluation struct {
-	params []byte
-	known  map[*term][]int64
-	bound  map[*term][]int64
+// LaunchData is what a launch gives its kernel.
+type LaunchData struct {
+	Params []byte
+	// Pieces returns the host memory of one kind, as each pointer or slice leads to it.
+	Pieces func(*kernel.Memory) iter.Seq[[]byte]
 }
 
-func (f formula) values(params []byte) []int64 {
-	return evaluation{params, map[*term][]int64{}, nil}.values(f.term)
+// An evaluation has the values of terms, given those of the variables of the loops that are running.
+type evaluation struct {
+	LaunchData
+	known map[*term][]int64
+	bound map[*term][]int64
+}
+
+func (f formula) values(launch LaunchData) []int64 {
+	return evaluation{launch, map[*term][]int64{}, nil}.values(f.term)
 }
 
 func (e evaluation) values(t *term) []int64 {
@@ -226,7 +240,9 @@ func (e evaluation) compute(t *term) (values []int64) {
 	case op == ir.Const:
 		return []int64{t.op.Int}
 	case op == ir.Input:
-		return []int64{t.read(e.params)}
+		return []int64{t.read(e.Params)}
+	case t.host != nil:
+		return t.host.values(e.LaunchData)
 	case t.loop != nil:
 		return e.iterate(t)
 	case op == ir.Phi, op == ir.Select, op == ir.Rounded:
@@ -253,7 +269,7 @@ func (e evaluation) iterate(t *term) (values []int64) {
 		for _, variable := range t.loop.variables {
 			bound[variable] = from.values(variable.args[arg])
 		}
-		return evaluation{e.params, map[*term][]int64{}, bound}
+		return evaluation{e.LaunchData, map[*term][]int64{}, bound}
 	}
 	goesOn := func(truth int64) bool { return (truth != 0) != t.loop.negated }
 	round := next(e, 0)
@@ -269,10 +285,14 @@ func (e evaluation) iterate(t *term) (values []int64) {
 
 // read returns the value of an input.
 func (t *term) read(params []byte) int64 {
-	param := t.input.params()[t.op.Int]
+	return numberAt(params[t.input.Offset+8*int(t.op.Int):], t.input.params()[t.op.Int])
+}
+
+// numberAt returns the number at the start of data, as a constant of the IR has it.
+func numberAt(data []byte, param ir.Parameter) int64 {
 	size := ir.StoredSize(param.Type, param.Width)
 	var word [8]byte
-	copy(word[:size], params[t.input.Offset+8*int(t.op.Int):])
+	copy(word[:size], data)
 	n, unused := int64(binary.LittleEndian.Uint64(word[:])), 64-8*size
 	if param.Type == ir.I32 && param.Width != ir.U8 && param.Width != ir.U16 {
 		return n << unused >> unused

@@ -14,7 +14,7 @@ import (
 const (
 	noMaps     = "kernels cannot use maps: use a slice or an array"
 	noChannels = "kernels cannot use channels: threads share data through slices, gpu.Shared and atomics"
-	noStrings  = "kernels cannot build or convert strings: they have constant strings only"
+	noStrings  = "kernels cannot build or convert strings: they have constant ones only, so keep text in a []byte"
 	noUnsafe   = "kernels cannot use package unsafe"
 )
 

@@ -176,17 +176,20 @@ func (s site) callMethod(t types.Type, method *types.Func) value {
 func (f *frame) typeAssert(v *ssa.TypeAssert) value {
 	s, x, want := f.site(), f.value(v.X), v.AssertedType
 	ok := s.hasType(x, v.X.Type(), want)
-	get := func() value {
-		if types.IsInterface(want) {
-			return x
-		}
-		return s.unbox(x, want)
-	}
+	get := func() value { return s.asserted(x, want) }
 	if v.CommaOk {
 		return append(slices.Clone(s.If(ok, get, func() value { return s.zero(want) })), ok)
 	}
 	s.If(ok, func() value { return nil }, func() value { return s.failAssertion(x, v) })
 	return get()
+}
+
+// asserted returns x.(want), given that x has that type.
+func (e emitter) asserted(x value, want types.Type) value {
+	if types.IsInterface(want) {
+		return x
+	}
+	return e.unbox(x, want)
 }
 
 func (s site) hasType(x value, static, want types.Type) *ir.Value {

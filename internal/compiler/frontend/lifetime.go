@@ -118,7 +118,7 @@ func (l lifetimes) require(targets []target, lasts func(birth) bool) {
 				"declare it further out, and put a pointer to it in the interface", variable)
 		default:
 			refuse(b.last.Pos, "%s is still referred to after its iteration or its call has ended, "+
-				"and kernels have no heap: declare it further out", variable)
+				"and kernels have no heap: declare it further out, or use a part of an array that is", variable)
 		}
 	}
 }

@@ -31,15 +31,25 @@ func (f *frame) makeSlice(v *ssa.MakeSlice) value {
 		return value{f.Const(ir.Ptr, 0), f.checkedSize(v)}
 	}
 	length, capacity, elem := f.checkedSize(v), f.index(v.Cap).Value, elemOf(v.Type())
-	name := "the " + typeName(v.Type())
-	var p *ir.Value
-	if capacity.Op == ir.Const {
-		p = f.variable(name, f.layouts.of(types.NewArray(elem, max(capacity.Int, 0))))
-	} else {
-		p = f.room(name, elem, capacity)
-	}
+	p := f.newElements(v.Type(), capacity)
 	f.Repeat(capacity, func(i *ir.Value) { f.storeZero(f.element(p, i, elem), elem) })
 	return value{p, length, capacity}
+}
+
+// copyOfString converts a string to a slice of bytes.
+func (e emitter) copyOfString(s value, slice types.Type) value {
+	p := e.newElements(slice, s[1])
+	e.move(p, e.bytesOf(s), s[1], elemOf(slice))
+	return value{p, s[1], s[1]}
+}
+
+// newElements returns the memory for a new slice.
+func (e emitter) newElements(slice types.Type, capacity *ir.Value) *ir.Value {
+	name, elem := "the "+typeName(slice), elemOf(slice)
+	if capacity.Op == ir.Const {
+		return e.variable(name, e.layouts.of(types.NewArray(elem, max(capacity.Int, 0))))
+	}
+	return e.room(name, elem, capacity)
 }
 
 // checkedSize returns the length that a call of make asks for.
@@ -68,11 +78,14 @@ type Rooms struct {
 	sizes []formula
 }
 
-// Outgrown returns the room that a launch with these parameters needs, for each call of make that has less.
+// Vary reports whether any size depends on the launch.
+func (r Rooms) Vary() bool { return len(r.makes) > 0 }
+
+// Outgrown returns the room that a launch needs, for each call of make that has less.
 // A size that no thread could have is left to fault, since the call may not be reached.
-func (r Rooms) Outgrown(params []byte) (rooms map[kernel.FaultSite]int64) {
+func (r Rooms) Outgrown(launch LaunchData) (rooms map[kernel.FaultSite]int64) {
 	for i, m := range r.makes {
-		for _, n := range r.sizes[i].values(params) {
+		for _, n := range r.sizes[i].values(launch) {
 			if n <= max(m.room, rooms[m.site]) || n > m.most {
 				continue
 			}

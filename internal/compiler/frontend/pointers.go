@@ -8,6 +8,34 @@ import (
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
+// dropWriteBacks removes the stores that put a pointer, a slice, a string or an interface of the host's back
+// where it was, as in ps[i] = ps[i].moved(). They change nothing, since no kernel can have changed it between.
+func (p *program) dropWriteBacks(pointers *pointsTo) {
+	elsewhere := func(t target) bool { return !t.onHost() }
+	for _, f := range p.funcs {
+		f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
+			// The host's interfaces have no slots. If the value has changed, its tag is refused.
+			if v.Op != ir.Store || v.Aux == nil || v.Aux != slotWords && !storesWhatWasThere(v) {
+				return v
+			}
+			if targets := pointers.targets(v.Args[0]); len(targets) == 0 || slices.ContainsFunc(targets, elsewhere) {
+				return v
+			}
+			return nil
+		})
+	}
+}
+
+func storesWhatWasThere(store *ir.Value) bool {
+	load := store.Args[1]
+	if load.Op != ir.Load {
+		return false
+	}
+	from, fromOffset := load.Args[0].Base()
+	to, toOffset := store.Args[0].Base()
+	return from == to && fromOffset == toOffset
+}
+
 // markWrites finds the inputs that the kernel may write, and refuses what it must not assign.
 func (p *program) markWrites(pointers *pointsTo) {
 	for _, f := range p.funcs {
@@ -96,7 +124,7 @@ func (p *program) usePointerFacts(f *ir.Func, pointers *pointsTo) {
 		case ir.Project:
 			v.Op, v.Aux = ir.Offset, nil
 		case ir.Print:
-			refuseOwnPointers(v, pointers)
+			p.refuseOwnPointers(v, pointers)
 		case ir.IsLocal:
 			if !slices.ContainsFunc(pointers.targets(v.Args[0]), mayBeLocal) {
 				return b.Bool(false)

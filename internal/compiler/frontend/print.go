@@ -7,9 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/internal/kernel"
-	"github.com/gpurepl/gpurepl/internal/kernel/status"
 )
 
 // print writes the operands to the launch's output. The host formats them.
@@ -17,7 +15,7 @@ func (s site) print() value {
 	if s.request.Mode == Device {
 		refuse(s.Pos, "a function that PTX calls cannot print")
 	}
-	s.writeRecord(kernel.PrintSite{Func: s.fn.Name()}, s.formatted())
+	s.writeRecord(kernel.PrintSite{Func: s.fn.Name()}, 0, s.formatted()...)
 	return s.zero(s.fn.Signature.Results())
 }
 
@@ -27,69 +25,6 @@ func (s site) formatted() []operand {
 		return append([]operand{{types.Typ[types.String], s.args[0]}}, s.variadic()...)
 	}
 	return s.variadic()
-}
-
-// writeRecord takes the interfaces among the operands apart, one after the other.
-func (s site) writeRecord(call kernel.PrintSite, operands []operand) {
-	i := slices.IndexFunc(operands, func(o operand) bool { return types.IsInterface(o.typ) })
-	if i < 0 {
-		s.writeValues(call, operands)
-		return
-	}
-	args := []value{operands[i].value}
-	for _, o := range operands {
-		args = append(args, o.value)
-	}
-	with := func(s site, o operand) value {
-		rest := slices.Clone(operands)
-		for j := range rest {
-			rest[j].value = s.args[1+j]
-		}
-		rest[i] = o
-		s.writeRecord(call, rest)
-		return nil
-	}
-	s.switchOnType(&typeSwitch{
-		applies: s.implementers(operands[i].typ),
-		each:    func(s site, t types.Type) value { return with(s, operand{t, s.unbox(s.args[0], t)}) },
-		other:   func(s site) value { return with(s, operand{typ: types.Typ[types.UntypedNil]}) },
-	}, args...)
-}
-
-var errorType = types.Universe.Lookup("error").Type()
-
-// refuseOwnPointers refuses to print an error that may point to anything but the host's memory.
-func refuseOwnPointers(printing *ir.Value, pointers *pointsTo) {
-	for _, arg := range printing.Args {
-		if arg.Type == ir.Ptr && slices.ContainsFunc(pointers.targets(arg), func(t target) bool { return !t.onHost() }) {
-			refuse(printing.Pos, "a kernel cannot format an error that points to its own memory: format its fields")
-		}
-	}
-}
-
-func (s site) writeValues(call kernel.PrintSite, operands []operand) {
-	record := &ir.Layout{Size: status.PrintHeader}
-	var args value
-	for _, o := range operands {
-		l := s.layouts.of(o.typ)
-		_, isPointer := o.typ.Underlying().(*types.Pointer)
-		byAddress := isPointer && s.missingMethod(o.typ, errorType) == ""
-		call.HostPointers = call.HostPointers || byAddress
-		if l.large || !l.plain && !is(o.typ, types.IsString) && l.size > 0 && !byAddress {
-			refuse(s.Pos, "a kernel can format booleans, numbers, constant strings, errors of the host, "+
-				"and arrays and structs of up to %d numbers, but no %s", maxScalars, typeName(o.typ))
-		}
-		call.Args = append(call.Args, kernel.PrintArg{Type: types.Default(o.typ), Offset: int(record.Size)})
-		for _, part := range l.scalars {
-			record.Offsets = append(record.Offsets, record.Size+part.offset)
-			record.Widths = append(record.Widths, part.width)
-		}
-		record.Size += (l.size + 7) &^ 7
-		args = append(args, o.value...)
-	}
-	call.Size = int(record.Size)
-	s.EmitAux(ir.Print, ir.Void, int64(len(s.prints)), record, args...)
-	s.prints = append(s.prints, call)
 }
 
 // panic ends the thread. Any value but a string goes to the launch's output, where the host finds it.
@@ -116,7 +51,7 @@ func (s site) writePanic(function string, operands []operand) {
 	if s.request.Mode == Device {
 		refuse(s.Pos, "a function that PTX calls can panic only with a constant string")
 	}
-	s.writeRecord(kernel.PrintSite{Func: function, Panic: true}, operands)
+	s.writeRecord(kernel.PrintSite{Kind: kernel.PanicValue, Func: function}, 0, operands...)
 }
 
 // unwrapped returns the value that v converts to an interface, or else v.

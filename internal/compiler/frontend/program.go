@@ -107,6 +107,7 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	p.recursive = recurses(p.funcs[0], map[*ir.Func]bool{})
 
 	pointers := p.analyzePointers()
+	p.dropWriteBacks(pointers)
 	p.markWrites(pointers)
 	p.checkLifetimes(pointers)
 	rooms := p.findRooms(pointers)

@@ -39,6 +39,7 @@ func init() {
 	const own, layers = standardPath + ".", stdlib.Module + "/internal/script/layercore."
 	standardIntrinsics = map[string]func(site) value{
 		own + "isComparable": func(s site) value { return value{s.test(s.args[0], types.Comparable)} },
+		own + "assignTo":     site.assignTo,
 		own + "sliceLen":     onSlice([]scalar{{typ: ir.I64}}, func(_ site, x value, _ types.Type) value { return x[1:2] }),
 		own + "swapElements": onSlice(nil, func(s site, x value, elem types.Type) value {
 			s.swap(s.element(x[0], s.arg(1), elem), s.element(x[0], s.arg(2), elem), elem)
@@ -69,6 +70,30 @@ func onSlice(results []scalar, emit func(s site, x value, elem types.Type) value
 			},
 		}, s.args...)
 	}
+}
+
+// assignTo is the step of errors.As that takes reflection.
+func (s site) assignTo() value {
+	no := func() value { return value{s.Bool(false)} }
+	return s.switchOnType(&typeSwitch{
+		results: []scalar{{typ: ir.Bool}},
+		applies: func(t types.Type) bool {
+			p, ok := t.Underlying().(*types.Pointer)
+			return ok && (types.IsInterface(p.Elem()) || s.missingMethod(p.Elem(), errorType) == "")
+		},
+		each: func(s site, t types.Type) value {
+			target, err, want := s.unbox(s.args[0], t)[0], s.args[1], elemOf(t)
+			s.checkPointer(target)
+			return s.If(s.hasType(err, errorType, want), func() value {
+				s.store(target, want, s.asserted(err, want))
+				return value{s.Bool(true)}
+			}, no)
+		},
+		other: func(s site) value {
+			s.panicUnless(s.Bool(false), "errors: target must be a pointer to an interface or to an error")
+			return no()
+		},
+	}, s.args...)
 }
 
 func (e emitter) swap(p, q *ir.Value, t types.Type) {
@@ -155,8 +180,6 @@ func (s site) refuseCall(pkg, name string) {
 		instead = "they cannot build strings, except in panic(" + full + "(...))"
 	case pkg == "fmt":
 		instead = "use fmt.Print, Printf or Println"
-	case full == "errors.As":
-		instead = "use errors.AsType"
 	case pkg == "encoding/binary":
 		instead = "use the methods of binary.LittleEndian and binary.BigEndian"
 	case pkg == "bytes":

@@ -63,6 +63,7 @@ type Layout struct {
 	Offsets []int64
 	Widths  []Width
 	Size    int64
+	Part    bool // it belongs to a later record, and is not counted if it is dropped
 }
 
 func (l *Layout) String() string { return fmt.Sprint(l.Offsets) }

@@ -153,7 +153,9 @@ func (f *function) print(v *ir.Value) {
 	f.emit("bra", done)
 
 	f.place(full)
-	f.emit("red.global.add.u64", field(record, status.RecordDropped), ptx.Int(1))
+	if !layout.Part {
+		f.emit("red.global.add.u64", field(record, status.RecordDropped), ptx.Int(1))
+	}
 	headerFits := f.compute(ir.Bool, "setp.ge.s64", bytesLeft, ptx.Int(status.PrintHeader))
 	end := uint64(status.EndOfOutput)
 	f.emitIf(headerFits, "st.global.u64", field(out, 8), ptx.Int(end))

@@ -78,8 +78,12 @@ func noPanicWithSlice(out []int) {
 	panic(out) // but no []int
 }
 
-func noErrorsAs(out []int) {
-	errors.As(nil, new(error)) // use errors.AsType
+type shortRow struct{ row []int }
+
+func (*shortRow) Error() string { return "short" }
+
+func noErrorWithSlice(out []int) {
+	panic(&shortRow{out}) // format the fields that matter
 }
 
 func noErrors() {

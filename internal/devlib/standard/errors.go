@@ -13,17 +13,38 @@ func ErrorsUnwrap(err error) error {
 	return nil
 }
 
+// assignTo stores err where target points if it has that type, and reports whether. The compiler emits it.
+func assignTo(target any, err error) bool { panic("only in kernels") }
+
 func ErrorsIs(err, target error) bool {
 	if err == nil || target == nil {
 		return err == target
 	}
-	var siblings [maxJoined][]error
-	depth, joined := 0, false // without such errors, joined is a constant and siblings goes
-	for {
+	return anyCause(err, func(err error) bool {
 		if isComparable(target) && err == target {
 			return true
 		}
-		if custom, ok := err.(interface{ Is(error) bool }); ok && custom.Is(target) {
+		custom, ok := err.(interface{ Is(error) bool })
+		return ok && custom.Is(target)
+	})
+}
+
+func ErrorsAs(err error, target any) bool {
+	return err != nil && anyCause(err, func(err error) bool {
+		if assignTo(target, err) {
+			return true
+		}
+		custom, ok := err.(interface{ As(any) bool })
+		return ok && custom.As(target)
+	})
+}
+
+// anyCause tries err and all that it wraps, depth first.
+func anyCause(err error, matches func(error) bool) bool {
+	var siblings [maxJoined][]error
+	depth, joined := 0, false // without such errors, joined is a constant and siblings goes
+	for {
+		if matches(err) {
 			return true
 		}
 		switch wrapper := err.(type) {
@@ -32,7 +53,7 @@ func ErrorsIs(err, target error) bool {
 			continue
 		case interface{ Unwrap() []error }:
 			if depth == maxJoined {
-				panic("errors.Is: the joined errors nest too deeply for a kernel")
+				panic("the joined errors nest too deeply for a kernel")
 			}
 			siblings[depth], joined = wrapper.Unwrap(), true
 			depth++

@@ -8,6 +8,7 @@ package hostcopy
 
 import (
 	"go/types"
+	"iter"
 	"slices"
 	"unsafe"
 
@@ -121,6 +122,17 @@ func (s *Set) AddLinked(name string, param int, link *kernel.Link, p unsafe.Poin
 		s.Roots[len(s.Roots)-1].Memory = s.pieces[before].memory
 	}
 	return err
+}
+
+// Pieces returns the host memory of one kind, as each pointer or slice leads to it.
+func (s *Set) Pieces(memory *kernel.Memory) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for i := range s.pieces {
+			if p := &s.pieces[i]; p.memory == memory && !yield(bytesAt(p.start, p.size)) {
+				return
+			}
+		}
+	}
 }
 
 // Writes reports whether the kernel may write any of the bytes at p, which may be nil.

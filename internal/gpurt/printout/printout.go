@@ -5,13 +5,11 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"go/types"
 	"io"
+	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/hostcopy"
-	"github.com/gpurepl/gpurepl/internal/gpurt/value"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
 )
@@ -23,23 +21,36 @@ type Format struct {
 	Originals hostcopy.Originals
 }
 
-// A call is one record.
-type call struct {
-	key    uint64
-	site   *kernel.PrintSite
-	record []byte
+// A record is what one site has written once.
+type record struct {
+	site *kernel.PrintSite
+	data []byte
 }
 
-// calls returns the records of an output buffer that are panics, or those that are not.
-func calls(data []byte, code *kernel.Code, panics bool) (list []call) {
+// A call is the record of a print or a panic, after those of the values in its interfaces.
+type call struct {
+	key     uint64
+	records []record
+}
+
+// calls returns the calls of one kind in an output buffer.
+func calls(data []byte, code *kernel.Code, kind kernel.PrintKind) (list []call) {
+	held := map[uint64][]record{} // by thread
 	for len(data) >= status.PrintHeader {
 		key, index := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
 		if index >= uint64(len(code.Prints)) || code.Prints[index].Size > len(data) {
 			break // status.EndOfOutput
 		}
 		site := &code.Prints[index]
-		if site.Panic == panics {
-			list = append(list, call{key, site, data[:site.Size]})
+		records := append(held[key], record{site, data[:site.Size]})
+		switch site.Kind {
+		case kernel.Held, kernel.HeldTarget:
+			held[key] = records
+		case kind:
+			list = append(list, call{key, records})
+			fallthrough
+		default:
+			delete(held, key)
 		}
 		data = data[site.Size:]
 	}
@@ -48,10 +59,12 @@ func calls(data []byte, code *kernel.Code, panics bool) (list []call) {
 
 // Message returns a function that gives the message of a fault. It may run the program's String methods.
 func (f Format) Message(fault status.Fault, data []byte) func() string {
-	for _, c := range calls(data, f.Code, true) {
+	for _, c := range calls(data, f.Code, kernel.PanicValue) {
 		if c.key == fault.Key {
-			record := slices.Clone(c.record)
-			return func() string { return string(f.append(nil, c.site, record)) }
+			for i, r := range c.records {
+				c.records[i].data = slices.Clone(r.data) // and not the whole buffer
+			}
+			return func() string { return string(f.append(nil, c)) }
 		}
 	}
 	return func() string { return f.Code.Message(fault) }
@@ -59,11 +72,11 @@ func (f Format) Message(fault status.Fault, data []byte) func() string {
 
 // Write prints the calls in an output buffer in the order of their threads.
 func (f Format) Write(w io.Writer, data []byte) {
-	calls := calls(data, f.Code, false)
+	calls := calls(data, f.Code, kernel.Output)
 	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Compare(a.key, b.key) })
 	var text []byte
 	for i, c := range calls {
-		text = f.append(text, c.site, c.record)
+		text = f.append(text, c)
 		if len(text) >= 64<<10 || i == len(calls)-1 {
 			_, _ = w.Write(text) // as with fmt.Print, whose error no kernel can see
 			text = text[:0]
@@ -71,23 +84,11 @@ func (f Format) Write(w io.Writer, data []byte) {
 	}
 }
 
-func (f Format) append(text []byte, site *kernel.PrintSite, record []byte) []byte {
-	args := make([]any, len(site.Args))
-	for i, arg := range site.Args {
-		at := unsafe.Pointer(unsafe.SliceData(record[arg.Offset:]))
-		if value.Kind(arg.Type) == types.String {
-			span := (*[2]uint64)(at)
-			s := f.Code.Strings[span[0]:][:span[1]]
-			at = unsafe.Pointer(&s)
-		}
-		if _, ok := arg.Type.Underlying().(*types.Pointer); ok {
-			at = unsafe.Pointer(new(f.Originals.Of(*(*uint64)(at))))
-		}
-		if value.Kind(arg.Type) != types.UntypedNil {
-			args[i] = f.Host.Box(arg.Type, at)
-		}
-	}
-	switch site.Func {
+func (f Format) append(text []byte, c call) []byte {
+	r := &reader{Format: f, unread: c.records}
+	defer runtime.KeepAlive(r)
+	args := r.operands()
+	switch c.records[len(c.records)-1].site.Func {
 	case "Printf", "Sprintf":
 		return fmt.Appendf(text, args[0].(string), args[1:]...)
 	case "Errorf":

@@ -14,12 +14,19 @@ var basics = map[types.BasicKind]any{
 	types.Complex64: complex64(0), types.Complex128: 0i,
 }
 
-// Box copies a string or an element whose type exists only as source. The copy has the structure
+// Box copies a value that a kernel can format, and whose type exists only as source. The copy has the structure
 // of the type, but not its name or its methods.
 func Box(t types.Type, p unsafe.Pointer) any { return reflect.NewAt(unnamed(t), p).Elem().Interface() }
 
 func unnamed(t types.Type) reflect.Type {
 	switch u := t.Underlying().(type) {
+	case *types.Pointer:
+		return reflect.TypeFor[unsafe.Pointer]()
+	case *types.Interface:
+		if u.Empty() {
+			return reflect.TypeFor[any]()
+		}
+		return reflect.TypeFor[error]()
 	case *types.Array:
 		return reflect.ArrayOf(int(u.Len()), unnamed(u.Elem()))
 	case *types.Struct:
