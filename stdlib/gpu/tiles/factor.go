@@ -40,7 +40,8 @@ func (t Tile[S]) element(slot, col int) float32 { return t.read(rowOf(slot), col
 
 func (t Tile[S]) chunk(slot, chunk int) [4]float32 {
 	type four struct{ a, b, c, d float32 }
-	v := gpu.Asm[four]("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];", t.at+place[S](0, rowOf(slot), chunk, 0))
+	at := t.at + place[S](0, rowOf(0), chunk, 0) + uint32(belowFirst(slot)*panelBytes)
+	v := gpu.Asm[four]("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];", at)
 	return [4]float32{v.a, v.b, v.c, v.d}
 }
 

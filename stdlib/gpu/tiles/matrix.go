@@ -46,8 +46,11 @@ func (m *Matrix[S]) sum(slot, i int) *float32 {
 }
 
 // rowOf and colOf say where that sum lies.
-func rowOf(slot int) int { return (slot>>1*warps()+warp())*stripRows + lane()>>2 + slot&1*8 }
+func rowOf(slot int) int { return warp()*stripRows + lane()>>2 + belowFirst(slot) }
 func colOf(i int) int    { return lane()&3*2 + (i>>1*8 + i&1) }
+
+// belowFirst returns how far one of the thread's rows lies below its first: a constant multiple of 8.
+func belowFirst(slot int) int { return slot>>1*warps()*stripRows + slot&1*8 }
 
 // A Row is a row of every Matrix that has the same number of rows.
 type Row struct {

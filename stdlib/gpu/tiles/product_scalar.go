@@ -37,13 +37,20 @@ func multiplySingles[C any, A factor, B any](sum *Matrix[C], a A, b Tile[B]) {
 				repeat(colsOf[C]()/8, func(j int) {
 					at := b.at + uint32(round*8*panelBytes+lane()&1*8) + place[B](4*half+k, 0, 2*j, lane()>>1&1)
 					right := gpu.Asm[two]("ld.shared.v2.f32 {%0, %1}, [%2];", at)
-					repeat(2*stripsOf[C](), func(slot int) {
-						x, first := left[slot][k], sum.sum(slot, 2*j)
-						second := advance(first, 1)
-						*first, *second = fpu.FMA32(x, right.left, *first), fpu.FMA32(x, right.right, *second)
-					})
+					addColumn(sum, 2*j, &left, k, right.left)
+					addColumn(sum, 2*j+1, &left, k, right.right)
 				})
 			})
 		})
 	}
+}
+
+// addColumn adds to the thread's sum number i in each row. Columns go down and up in turn, so that each FMA shares
+// a factor with the one before it: the registers cannot supply three new numbers in every cycle.
+func addColumn[C any](sum *Matrix[C], i int, left *[maxSlots][4]float32, k int, right float32) {
+	repeat(2*stripsOf[C](), func(n int) {
+		slot := choose(i&1 == 0, n, 2*stripsOf[C]()-1-n)
+		own := sum.sum(slot, i)
+		*own = fpu.FMA32(left[slot][k], right, *own)
+	})
 }
