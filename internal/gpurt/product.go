@@ -1,9 +1,7 @@
 package gpurt
 
 import (
-	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/driver"
-	"github.com/gpurepl/gpurepl/internal/gpurt/geometry"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/kernel/tensor"
 )
@@ -86,16 +84,4 @@ func (t *Task) Hardware() Hardware {
 		h.SM = [...]int{kernel.ScalarForm: 70, kernel.WarpForm: 80}[form]
 	}
 	return h
-}
-
-// LaunchBlocks is Launch for blocks of another size.
-func (t *Task) LaunchBlocks(kernel any, blocks, threads int, args ...any) {
-	rt := t.ctx.rt
-	j := rt.newJob(t.op, 0)
-	defer j.release()
-	p, addr, err := rt.program(kernel)
-	j.must(err)
-	j.must(j.bind(p, args))
-	request := geometry.Request{Grid: geometry.NewDims([]int{blocks}), Block: geometry.NewDims([]int{threads})}
-	j.launchGo(p, addr, frontend.Launch, &Config{Request: request}, nil)
 }

@@ -126,13 +126,23 @@ func (t *Task) Launch(kernel any, blocks int, args ...any) {
 
 // LaunchShared is Launch with that many bytes of dynamic shared memory.
 func (t *Task) LaunchShared(kernel any, blocks, shared int, args ...any) {
+	request := geometry.Linear(blocks)
+	request.Cover, request.Shared = false, shared
+	t.launch(kernel, request, args)
+}
+
+// LaunchBlocks is Launch for blocks of another size.
+func (t *Task) LaunchBlocks(kernel any, blocks, threads int, args ...any) {
+	request := geometry.Request{Grid: geometry.NewDims([]int{blocks}), Block: geometry.NewDims([]int{threads})}
+	t.launch(kernel, request, args)
+}
+
+func (t *Task) launch(kernel any, request geometry.Request, args []any) {
 	rt := t.ctx.rt
 	j := rt.newJob(t.op, 0)
 	defer j.release()
 	p, addr, err := rt.program(kernel)
 	j.must(err)
 	j.must(j.bind(p, args))
-	request := geometry.Linear(blocks)
-	request.Cover, request.Shared = false, shared
 	j.launchGo(p, addr, frontend.Launch, &Config{Request: request}, nil)
 }

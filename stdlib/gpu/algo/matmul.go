@@ -29,16 +29,31 @@ func MatMul[C, T Float](c gpu.Tensor[C], a, b gpu.Tensor[T]) {
 	if p.c.Dim(colAxis) != 1 && (p.c.Dim(rowAxis) == 1 || isColumnMajor(p.c)) {
 		p = product[C, T]{t, transposed(p.c), transposed(p.b), transposed(p.a)}
 	}
-	doubles, isDouble := any(p).(product[float64, float64])
-	switch {
-	case p.c.Len() == 0:
-	case p.c.Dim(colAxis) == 1 && isDouble:
-		multiplyVector[float64](doubles)
-	case p.c.Dim(colAxis) == 1:
-		multiplyVector[float32](p)
-	case isDouble:
+	if doubles, ok := any(p).(product[float64, float64]); ok {
+		multiply[float64](doubles)
+	} else {
+		multiply[float32](p)
+	}
+}
+
+// multiply keeps its sums in S.
+func multiply[S total, C, T any](p product[C, T]) {
+	if p.c.Len() == 0 {
+		return
+	}
+	if p.c.Dim(colAxis) == 1 {
+		multiplyVector[S](p)
+	} else if stretch := p.stretch(); stretch > 0 {
+		multiplyInStretches[S](p, stretch)
+	} else {
+		multiplyMatrices(p)
+	}
+}
+
+func multiplyMatrices[C, T any](p product[C, T]) {
+	if doubles, ok := any(p).(product[float64, float64]); ok {
 		multiplyDoubles(doubles)
-	default:
+	} else {
 		multiplyTiles(p)
 	}
 }

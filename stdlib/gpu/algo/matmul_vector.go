@@ -2,29 +2,6 @@ package algo
 
 import "github.com/gpurepl/gpurepl/stdlib/gpu"
 
-// total has the types that sums are kept in.
-type total interface{ float32 | float64 }
-
-func widen[S total, T any](x T) S {
-	switch x := any(x).(type) {
-	case gpu.Float16:
-		return S(x.Float32())
-	case gpu.BFloat16:
-		return S(x.Float32())
-	}
-	return any(x).(S)
-}
-
-func rounded[C any, S total](x S) (c C) {
-	switch any(c).(type) {
-	case gpu.Float16:
-		return any(gpu.ToFloat16(float32(x))).(C)
-	case gpu.BFloat16:
-		return any(gpu.ToBFloat16(float32(x))).(C)
-	}
-	return any(x).(C)
-}
-
 // A lane loads some runs at once, which takes a round of its loop that far along the inner axis.
 const (
 	ahead                       = 8
@@ -48,7 +25,7 @@ func multiplyVector[S total, C, T any](p product[C, T]) {
 	}
 	partials := scratch[S](p.task, batches*stretches*m).Reshape(batches, stretches, m)
 	p.task.Launch(vectorKernel[S, T, S](byColumns), blocks*stretches, transposed(partials), p.a, x, rounds)
-	p.task.Launch(addStretches[C, S], parts(batches*m, threads), p.c, partials)
+	p.task.Launch(addStretches[C, S], parts(p.c.Len(), threads), p.c, partials)
 }
 
 // vectorKernel returns one that sets out[batch, i, n] to stretch number n of row i of a times x, which is one row.
@@ -115,15 +92,5 @@ func dotsByColumns[C, T any, S total](out gpu.Tensor[C], a, x gpu.Tensor[T], rou
 			sum += ofWarps[warp][thread/run][thread%run]
 		}
 		out.Put(rounded[C](sum), batch, top+thread, n)
-	}
-}
-
-func addStretches[C any, S total](c gpu.Tensor[C], partials gpu.Tensor[S]) {
-	if at, m := gpu.GlobalIdx().X, c.Dim(rowAxis); at < c.Len() {
-		var sum S
-		for n := range partials.Dim(1) {
-			sum += partials.At(at/m, n, at%m)
-		}
-		c.Put(rounded[C](sum), at/m, at%m, 0)
 	}
 }

@@ -79,6 +79,8 @@ func try[C, T algo.Float](largest int, toC func(float32) C, toT func(float32) T)
 	rank, batch, m, n, k := 2, 1, size(), size(), size()
 	if m == 1 || n == 1 {
 		k *= pick(1, 20)
+	} else if random.IntN(5) == 0 {
+		m, n, k = 2+m%40, 2+n%40, 2048+pick(0, 1, k)
 	}
 	if random.IntN(3) == 0 {
 		rank, batch = 3, pick(0, 1, 2, 2, 3)
