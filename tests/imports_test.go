@@ -35,7 +35,7 @@ var importRules = []struct{ from, on, except, why string }{
 func TestImportRules(t *testing.T) {
 	needGo(t)
 	t.Parallel()
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, stdlib.Module+"/...")
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "../...")
 	list.Env = append(os.Environ(), "CGO_ENABLED=0")
 	out, err := list.Output()
 	if err != nil {

@@ -99,7 +99,7 @@ func (in *instance) extreme(largest bool, args []ssa.Value) (value, bool) {
 	for _, arg := range args[1:] {
 		switch x := in.scalar(arg); {
 		case isFloat(kind) && largest:
-			best = in.Op(lir.Negate, in.Op(lir.Min, in.Op(lir.Negate, best), in.Op(lir.Negate, x)))
+			best = in.floatMax(best, x)
 		case isFloat(kind):
 			best = in.Op(lir.Min, best, x)
 		case largest:

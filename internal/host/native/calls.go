@@ -56,14 +56,12 @@ func (u *unit) callNamed(site callSite, fn *ssa.Function, args []value) ([]value
 		return u.callScript(site, fn, nil, args)
 	}
 	scalars, sig := flatten(args), fn.Signature
-	if results := u.intrinsic(fn, scalars); results != nil {
-		return u.split(sig.Results(), results), true
-	}
 	c := u.conventionOf(sig.Recv(), sig)
 	if c == nil || target.Wakes {
 		return nil, false
 	}
-	return u.split(sig.Results(), u.CallGo(c, u.Pointer(target.Compiled), scalars)), true
+	call := func() []*lir.Value { return u.CallGo(c, u.Pointer(target.Compiled), scalars) }
+	return u.split(sig.Results(), u.intrinsic(fn, scalars, call)), true
 }
 
 // callScript calls a function that has source. If that has free variables, known is its value.

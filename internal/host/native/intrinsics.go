@@ -10,25 +10,41 @@ import (
 	"github.com/gpurepl/gpurepl/internal/host/native/lir"
 )
 
-// intrinsic writes a compiled function that takes only a few instructions. It returns nil for any other.
-func (u *unit) intrinsic(fn *ssa.Function, args []*lir.Value) []*lir.Value {
-	if fn.Pkg == nil || fn.Signature.Recv() != nil {
-		return nil
+// intrinsic writes a call of a compiled function. What Go itself would inline in a loop is written
+// out, or its usual case is, since going to Go and back takes several times as long.
+func (u *unit) intrinsic(fn *ssa.Function, args []*lir.Value, call lir.Arm) []*lir.Value {
+	if fn.Pkg == nil {
+		return call()
 	}
-	switch fn.Pkg.Pkg.Path() {
-	case "math":
-		if result := u.mathFunction(fn.Name(), args); result != nil {
+	var results []*lir.Value
+	switch path, name := fn.Pkg.Pkg.Path(), fn.Name(); {
+	case path == "encoding/binary" && fn.Signature.Recv() != nil:
+		results = u.byteOrderMethod(fn, args)
+	case fn.Signature.Recv() != nil:
+	case path == "math":
+		if result := u.mathFunction(name, args); result != nil {
 			return value{result}
 		}
-	case "math/bits":
-		name := strings.TrimRight(fn.Name(), "0123456789")
-		size, err := strconv.Atoi(fn.Name()[len(name):])
-		if err != nil {
-			size = 64
-		}
-		return u.bitsFunction(name, int64(size), args)
+		results = u.mathOfNumbers(name, args, call)
+	case path == "math/bits":
+		stem, size := splitSize(name)
+		results = u.bitsFunction(stem, size, args)
+	case path == "unicode", path == "unicode/utf8":
+		results = u.textFunction(name, args, call)
 	}
-	return nil
+	if results == nil {
+		return call()
+	}
+	return results
+}
+
+// splitSize takes apart a name such as Len32. One with no size is for 64 bits.
+func splitSize(name string) (stem string, bits int64) {
+	stem = strings.TrimRight(name, "0123456789")
+	if bits, err := strconv.ParseInt(name[len(stem):], 10, 64); err == nil {
+		return stem, bits
+	}
+	return stem, 64
 }
 
 var mathInstructions = map[string]lir.Op{
@@ -55,12 +71,47 @@ func (u *unit) mathFunction(name string, args []*lir.Value) *lir.Value {
 	case "Copysign":
 		sign := u.Op(lir.And, bitsOf(args[1]), u.Int(math.MinInt64))
 		return u.Cast(lir.Reinterpret, lir.Float64, u.Op(lir.Or, bitsOf(u.Op(lir.Abs, args[0])), sign))
+	case "IsInf":
+		above := u.Op(lir.And, u.Compare(lir.Ge, args[1], u.Int(0)), u.isInf(args[0], 1))
+		below := u.Op(lir.And, u.Compare(lir.Le, args[1], u.Int(0)), u.isInf(args[0], -1))
+		return u.Op(lir.Or, above, below)
 	case "Inf":
 		if args[0].Op == lir.Const {
 			return u.Float(lir.Float64, math.Inf(int(args[0].Int)))
 		}
 	}
 	return nil
+}
+
+func (u *unit) isInf(x *lir.Value, sign int) *lir.Value {
+	return u.Compare(lir.Eq, x, u.Float(lir.Float64, math.Inf(sign)))
+}
+
+// mathOfNumbers writes the functions that leave NaNs to the call.
+func (u *unit) mathOfNumbers(name string, args []*lir.Value, call lir.Arm) []*lir.Value {
+	var result func() *lir.Value
+	switch name {
+	case "Min":
+		result = func() *lir.Value { return u.Op(lir.Min, args...) }
+	case "Max":
+		result = func() *lir.Value { return u.floatMax(args[0], args[1]) }
+	case "Round":
+		result = func() *lir.Value {
+			almostHalf := u.Float(lir.Float64, math.Nextafter(0.5, 0))
+			return u.Op(lir.Trunc, u.Op(lir.Add, args[0], u.mathFunction("Copysign", value{almostHalf, args[0]})))
+		}
+	default:
+		return nil
+	}
+	numbers := u.Int(1)
+	for _, x := range args {
+		numbers = u.Op(lir.And, numbers, u.Compare(lir.Eq, x, x))
+	}
+	return u.Usually(numbers, func() []*lir.Value { return value{result()} }, call)
+}
+
+func (u *unit) floatMax(x, y *lir.Value) *lir.Value {
+	return u.Op(lir.Negate, u.Op(lir.Min, u.Op(lir.Negate, x), u.Op(lir.Negate, y)))
 }
 
 func (u *unit) bitsFunction(name string, size int64, args []*lir.Value) []*lir.Value {
@@ -83,6 +134,13 @@ func (u *unit) bitsFunction(name string, size int64, args []*lir.Value) []*lir.V
 		case 32:
 			twice := u.Op(lir.Or, x, u.Op(lir.ShiftLeft, x, u.Int(32)))
 			return value{u.Extend(lir.U32, u.Op(lir.ShiftRight, twice, u.Op(lir.And, right, u.Int(31))))}
+		}
+	case "Add":
+		if size == 64 {
+			sum := u.Op(lir.Add, u.Op(lir.Add, x, args[1]), args[2])
+			both, either := u.Op(lir.And, x, args[1]), u.Op(lir.Or, x, args[1])
+			carries := u.Op(lir.Or, both, u.Op(lir.And, either, u.Op(lir.Xor, sum, u.Int(-1))))
+			return value{sum, u.Op(lir.ShiftRight, carries, u.Int(63))}
 		}
 	case "Mul":
 		if size == 64 {

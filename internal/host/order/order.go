@@ -112,7 +112,9 @@ func (q *queue) add(instr ssa.Instruction) {
 		literal := literalOf(instr.Addr)
 		if literal == nil {
 			q.releaseAll()
-		} else if depends && (!literal.Heap || literal.Comment != "complit") {
+		} else if completesBoxed(literal, instr) {
+			q.releaseElements(literal)
+		} else if depends {
 			q.hold(instr)
 			q.elements[literal] = append(q.elements[literal], instr)
 			return
@@ -139,18 +141,21 @@ func (q *queue) release(instr ssa.Instruction) {
 		if def, _ := (*v).(ssa.Instruction); q.held[def] {
 			q.release(def)
 		}
-		if is[*ssa.FieldAddr](instr) || is[*ssa.IndexAddr](instr) {
-			continue
-		}
-		stores := q.elements[*v]
-		delete(q.elements, *v)
-		for _, store := range stores {
-			if q.held[store] {
-				q.release(store)
-			}
+		if !isElementAddress(instr) {
+			q.releaseElements(*v)
 		}
 	}
 	q.out = append(q.out, instr)
+}
+
+func (q *queue) releaseElements(literal ssa.Value) {
+	stores := q.elements[literal]
+	delete(q.elements, literal)
+	for _, store := range stores {
+		if q.held[store] {
+			q.release(store)
+		}
+	}
 }
 
 func (q *queue) releaseAll() {
@@ -175,6 +180,22 @@ func literalOf(address ssa.Value) *ssa.Alloc {
 		}
 	}
 	return nil
+}
+
+func isElementAddress(instr ssa.Instruction) bool {
+	return is[*ssa.FieldAddr](instr) || is[*ssa.IndexAddr](instr)
+}
+
+// completesBoxed reports whether store is the last into a literal &T{...} that goes into an interface.
+// The compiler evaluates that among the calls.
+func completesBoxed(literal *ssa.Alloc, store *ssa.Store) bool {
+	users := *literal.Referrers()
+	n := len(users)
+	if n < 2 || !is[*ssa.MakeInterface](users[n-1]) {
+		return false
+	}
+	lastElement, _ := users[n-2].(ssa.Value)
+	return lastElement == store.Addr
 }
 
 func isCallLike(instr ssa.Instruction) bool {

@@ -60,6 +60,8 @@ func sum(values ...int) (total int) {
 	return total
 }
 
+func deref(q *pair) int { return q.a }
+
 func two() (int, int) { return n, next() }
 
 func (q pair) plus(k int) int { return q.a + k }
@@ -82,6 +84,9 @@ func main() {
 	fmt.Println(boxed, boxed.(int), next())
 	fmt.Println(float64(n), int8(n), next())
 	fmt.Println([]int{n, next(), n}, pair{a: n, b: next()}, &pair{a: n}, next())
+	fmt.Println(&pair{a: n, b: next()}, &pair{n % 7, next(), text}, *[]*pair{{a: n, b: next()}}[0])
+	built := &struct{ inner *pair }{&pair{a: n, b: next()}}
+	fmt.Println(built.inner, (&pair{a: n}).plus(next()), deref(&pair{a: n}), next())
 	fmt.Println(map[int]int{n: next()})
 	fmt.Println(sum(n, n), n, sum(n, next()))
 	fmt.Println(two())
