@@ -8,7 +8,6 @@
 package build
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,7 +18,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Streams are those of the command.
@@ -87,11 +85,13 @@ func newJob(ctx context.Context, streams Streams, verb string, args []string) (j
 
 func (j *job) close() { _ = os.RemoveAll(j.scratch) } // it is in the temporary directory
 
-func (j *job) abs(path string) string {
+func (j *job) abs(path string) string { return absIn(j.dir, path) }
+
+func absIn(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(j.dir, path)
+	return filepath.Join(dir, path)
 }
 
 // command returns a go command that works in the job's workspace and sees its overlay.
@@ -100,7 +100,8 @@ func (j *job) command(verb string, args ...[]string) (*exec.Cmd, error) {
 	if err := writeJSON(name, overlayFile{j.overlay}); err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(j.ctx, j.goPath, slices.Concat([]string{verb, "-overlay=" + name}, slices.Concat(args...))...)
+	line := append([]string{verb, "-overlay=" + name}, slices.Concat(args...)...)
+	cmd := exec.CommandContext(j.ctx, j.goPath, line...)
 	cmd.Dir, cmd.Stderr = j.dir, j.Stderr
 	cmd.Env = append(cmd.Environ(), j.env...)
 	return cmd, nil
@@ -152,65 +153,4 @@ func readJSON(name string, v any) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
-}
-
-// A listed is a package as go list describes it.
-type listed struct {
-	ImportPath, Name, Dir, ForTest                       string
-	Standard, DepOnly                                    bool
-	GoFiles, CgoFiles, SFiles, TestGoFiles, XTestGoFiles []string
-	Imports, TestImports, XTestImports                   []string
-	Module                                               *listedModule
-	Error                                                *struct{ Err string }
-}
-
-func (p *listed) allImports() []string {
-	return slices.Concat(p.Imports, p.TestImports, p.XTestImports)
-}
-
-type listedModule struct {
-	Path, Version, Dir, GoMod, GoVersion string
-	Main                                 bool
-	Replace                              *listedModule
-}
-
-const listedFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,SFiles,TestGoFiles,XTestGoFiles," +
-	"Imports,TestImports,XTestImports,Module,Error"
-
-// survey sets up the workspace, and lists the packages that are named and all that they import, in that order of need.
-func (j *job) survey() ([]*listed, *workspace, error) {
-	space, err := j.openWorkspace()
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := j.cleanScripts(); err != nil {
-		return nil, nil, err
-	}
-	flags := append(j.selectingFlags(), "-e", "-deps", "-buildvcs=false", "-json="+listedFields)
-	if j.verb != "build" {
-		flags = append(flags, "-test")
-	}
-	cmd, err := j.command("list", flags, j.patterns)
-	if err != nil {
-		return nil, nil, err
-	}
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, nil, failure(err)
-	}
-	var packages []*listed
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		p := new(listed)
-		if err := decoder.Decode(p); err != nil {
-			return nil, nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
-		packages = append(packages, p)
-	}
-	return packages, space, nil
-}
-
-// plainPath drops what go list adds to the path of a package that is compiled for a test.
-func plainPath(importPath string) string {
-	plain, _, _ := strings.Cut(importPath, " ")
-	return plain
 }

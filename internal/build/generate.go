@@ -56,7 +56,8 @@ func Generate(ctx context.Context, streams Streams, patterns []string, check boo
 		stale = append(stale, name)
 	}
 	if len(stale) > 0 && !check && !space.knowsOurModule() {
-		_, err = fmt.Fprintf(j.Stderr, "gpurepl: no go.mod here requires %s, which the go command will need; gpurepl init adds it\n", stdlib.Module)
+		const note = "gpurepl: no go.mod here requires %s, which the go command will need; gpurepl init adds it\n"
+		_, err = fmt.Fprintf(j.Stderr, note, stdlib.Module)
 	}
 	return stale, err
 }
@@ -67,7 +68,9 @@ func (j *job) needingFiles(all []*listed) (chosen []*listed, err error) {
 	packages, _ := usersPackages(all)
 	wildcard := slices.ContainsFunc(j.patterns, func(p string) bool { return strings.Contains(p, "...") })
 	needs := map[string]bool{}
-	launches := func(path string) bool { return isOurs(path) && path != rewrite.GeneratedPath || needs[plainPath(path)] }
+	launches := func(path string) bool {
+		return isOurs(path) && path != rewrite.GeneratedPath || needs[plainPath(path)]
+	}
 	for again := true; again; {
 		again = false
 		for _, p := range packages {
@@ -92,8 +95,10 @@ func (j *job) needingFiles(all []*listed) (chosen []*listed, err error) {
 		case p.Error != nil && p.Name == "":
 			return nil, errors.New(p.Error.Err)
 		case p.Module == nil || !p.Module.Main:
-			return nil, fmt.Errorf("generate takes the packages of the main module, as in gpurepl generate ./..., and not %s", strings.Join(j.patterns, " "))
-		case slices.Contains(packages, p) && (needs[p.ImportPath] || !wildcard || slices.Contains(p.GoFiles, load.GeneratedFile)):
+			return nil, errors.New("generate takes the packages of the main module, as in gpurepl generate ./..., " +
+				"and not " + strings.Join(j.patterns, " "))
+		case !slices.Contains(packages, p):
+		case needs[p.ImportPath] || !wildcard || slices.Contains(p.GoFiles, load.GeneratedFile):
 			chosen = append(chosen, p)
 		}
 	}
@@ -103,7 +108,9 @@ func (j *job) needingFiles(all []*listed) (chosen []*listed, err error) {
 // everywhere returns the files of a package that are compiled on every system. The generated file
 // may name only what is in those.
 func (j *job) everywhere(p *listed) (files []*rewrite.File, err error) {
-	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
+	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
 	for _, name := range p.GoFiles {
 		text, err := j.read(filepath.Join(p.Dir, name))
 		if err != nil {
@@ -158,11 +165,10 @@ func (j *job) generatedFile(p *listed) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var variables, types, instances, printers []string
+	var variables, instances []string
 	arities, imports := map[string]int{}, importNames{}
 	for _, f := range files {
 		maps.Copy(arities, f.Arities())
-		printers = append(printers, f.Printers()...)
 	}
 	standard := standardVariables{load.NewProgram(load.Config{})}
 	for _, f := range files {
@@ -173,17 +179,12 @@ func (j *job) generatedFile(p *listed) ([]byte, error) {
 			_, name, _ := strings.Cut(selector, ".")
 			variables = append(variables, fmt.Sprintf("%q: &%s.%s", path+"."+name, imports.of(path), name))
 		}
-		for _, name := range f.Types() {
-			if slices.Contains(printers, name) {
-				types = append(types, "(*"+name+")(nil)")
-			}
-		}
 		for name, args := range f.Instances(arities, imports.of) {
 			instances = append(instances, fmt.Sprintf("{Func: %s[%s], Types: []any{(*%s)(nil)}}",
 				name, strings.Join(args, ", "), strings.Join(args, ")(nil), (*")))
 		}
 	}
-	fields := field("Variables: map[string]any", variables) + field("Types: []any", types) + field("Instances: []_generated.Instance", instances)
+	fields := field("Variables: map[string]any", variables) + field("Instances: []_generated.Instance", instances)
 	return format.Source(fmt.Appendf(nil, generatedText, p.Name, rewrite.GeneratedPath, imports.lines(), fields))
 }
 

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"go/build"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/module"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gpurepl/gpurepl/internal/build/rewrite"
@@ -77,6 +77,9 @@ func isOurs(importPath string) bool {
 	return ours && slices.Contains([]string{"internal", "interp", "ptx", "stdlib"}, top)
 }
 
+// isOurs is false for a program, whose module may have a name such as "gpu".
+func (p *listed) isOurs() bool { return p.Name != "main" && isOurs(plainPath(p.ImportPath)) }
+
 // usersPackages returns the packages that are named, and those that they need, short of the standard
 // library and ours. It also reports whether any imports one of ours.
 func usersPackages(all []*listed) (packages []*listed, importOurs bool) {
@@ -89,14 +92,13 @@ func usersPackages(all []*listed) (packages []*listed, importOurs bool) {
 	seen := map[string]bool{}
 	var visit func(path string)
 	visit = func(path string) {
-		p := byPath[plainPath(path)]
-		if importOurs = importOurs || isOurs(plainPath(path)); p == nil || seen[p.ImportPath] {
+		path = plainPath(path)
+		importOurs = importOurs || isOurs(path)
+		p := byPath[path]
+		if p == nil || seen[path] || p.Standard || p.Dir == "" || p.isOurs() {
 			return
 		}
-		_, builtIn := stdlib.Resolve(plainPath(path))
-		if seen[p.ImportPath] = true; p.Standard || p.Dir == "" || builtIn || isOurs(plainPath(path)) {
-			return
-		}
+		seen[path] = true
 		packages = append(packages, p)
 		if byPath[p.ImportPath+".test"] == nil {
 			p.TestGoFiles, p.XTestGoFiles, p.TestImports, p.XTestImports = nil, nil, nil, nil
@@ -136,7 +138,8 @@ func (j *job) keepOriginals(builtIn []*listed, runtimeDir string) error {
 	dir := filepath.Join(runtimeDir, "stdlib")
 	for _, p := range builtIn {
 		for _, name := range p.GoFiles {
-			j.overlay[filepath.Join(dir, "originals", stdlib.FileName(p.ImportPath), name)] = filepath.Join(p.Dir, name)
+			original := filepath.Join(dir, "originals", stdlib.FileName(p.ImportPath), name)
+			j.overlay[original] = filepath.Join(p.Dir, name)
 		}
 	}
 	const text = "package stdlib\n\nimport \"embed\"\n\n//go:embed originals\nvar originals embed.FS\n"
@@ -154,11 +157,8 @@ func (j *job) leaveModuleCache(packages []*listed, space *workspace) error {
 		if m == nil || m.Version == "" || m.Dir == "" {
 			continue
 		}
-		escaped, err := module.EscapePath(m.Path)
-		if err != nil {
-			return err
-		}
-		dir, err := cached("module/"+escaped+"@"+m.Version, func(dir string) error {
+		key := sha256.Sum256([]byte(m.Path + " " + m.Version + " " + m.Sum))
+		dir, err := cached(fmt.Sprintf("module/%s@%s-%x", filepath.Base(m.Path), m.Version, key[:10]), func(dir string) error {
 			// A module may have no go.mod of its own.
 			text, err := os.ReadFile(m.GoMod)
 			return errors.Join(err, os.CopyFS(dir, os.DirFS(m.Dir)), writeFile(filepath.Join(dir, "go.mod"), text))
@@ -177,8 +177,8 @@ func (j *job) leaveModuleCache(packages []*listed, space *workspace) error {
 // filesOf returns a package's files. Its tests' are registered apart, since they are not always compiled.
 func (j *job) filesOf(p *listed) (files []*sourceFile) {
 	options := rewrite.Options{
-		BuiltIn:  isOurs(p.ImportPath),
-		Own:      !isOurs(p.ImportPath) && (p.Module == nil || p.Module.Main || !p.DepOnly),
+		BuiltIn:  p.isOurs(),
+		Own:      !p.isOurs() && (p.Module == nil || p.Module.Main || !p.DepOnly),
 		Assembly: len(p.SFiles)+len(p.CgoFiles) > 0,
 	}
 	if p.Module != nil {
@@ -221,16 +221,20 @@ func (j *job) parse(files []*sourceFile) ([]*sourceFile, error) {
 }
 
 // chooseProbes picks the generic functions whose names are used as values. A probe in any other would
-// only keep it from being inlined. Ours get none for the user's sake, so that they are compiled once.
+// only keep it from being inlined. Ours all get one, so that they are compiled once for all programs.
 func chooseProbes(files []*sourceFile) {
-	values := map[bool]map[string]bool{true: {}, false: {}}
+	values := map[string]bool{}
 	for _, f := range files {
 		for name := range f.parsed.Values {
-			values[f.options.BuiltIn][name.Name] = true
+			values[name.Name] = values[name.Name] || !f.options.BuiltIn
 		}
 	}
 	for _, f := range files {
-		f.options.Probed = slices.DeleteFunc(f.parsed.Generics(), func(name string) bool { return !values[f.options.BuiltIn][name] })
+		for _, name := range f.parsed.Generics() {
+			if values[name] || f.options.BuiltIn {
+				f.options.Probed = append(f.options.Probed, name)
+			}
+		}
 	}
 }
 

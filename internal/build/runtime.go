@@ -64,7 +64,7 @@ func cached(name string, fill func(dir string) error) (string, error) {
 		return dir, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
-		return "", err
+		return "", fmt.Errorf("cannot write to the user's cache directory: %w", err)
 	}
 	unfinished, err := os.MkdirTemp(filepath.Dir(dir), "unfinished")
 	if err != nil {

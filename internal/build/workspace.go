@@ -3,7 +3,6 @@ package build
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -71,33 +70,6 @@ func (j *job) openWorkspace() (*workspace, error) {
 	return w, w.activate(j)
 }
 
-// home returns the directory whose module is the main one. As for a script, it is that of the first
-// file or directory that is named, wherever the command runs.
-func (j *job) home() string {
-	for i, pattern := range j.patterns {
-		// The go command would take it for an import path.
-		if !filepath.IsAbs(pattern) && !strings.HasPrefix(pattern, ".") && isDir(j.abs(pattern)) {
-			j.patterns[i] = "." + string(filepath.Separator) + pattern
-		}
-	}
-	if len(j.patterns) == 0 {
-		return j.dir
-	}
-	first, _, _ := strings.Cut(j.patterns[0], "/...")
-	dir := j.abs(first)
-	if j.namesFiles() {
-		dir = filepath.Dir(dir)
-	}
-	if !isDir(dir) {
-		return j.dir
-	}
-	return dir
-}
-
-func (j *job) namesFiles() bool {
-	return len(j.patterns) > 0 && strings.HasSuffix(j.patterns[0], ".go")
-}
-
 // adoptOverlay starts from the user's own -overlay and -modfile.
 func (j *job) adoptOverlay(env goEnv) error {
 	if name := j.values["overlay"]; name != "" {
@@ -123,39 +95,6 @@ func (j *job) adoptOverlay(env goEnv) error {
 		return slices.Contains(ownFlags, name)
 	})
 	j.env = append(j.env, "GOFLAGS= "+strings.Join(flags, " "))
-	return nil
-}
-
-// cleanScripts lets the go command read the files that are named, or lie in the directories that are,
-// if they start with #!.
-func (j *job) cleanScripts() error {
-	names := j.patterns
-	if !j.namesFiles() {
-		names = nil
-		for _, pattern := range append([]string{"."}, j.patterns...) {
-			entries, _ := os.ReadDir(j.abs(pattern)) // it may be an import path
-			for _, entry := range entries {
-				if filepath.Ext(entry.Name()) == ".go" {
-					names = append(names, filepath.Join(pattern, entry.Name()))
-				}
-			}
-		}
-	}
-	for _, name := range names {
-		text, err := j.read(j.abs(name))
-		if err != nil {
-			continue // the go command will say so
-		}
-		clean, err := load.Clean(name, text)
-		if err != nil && j.namesFiles() {
-			return err
-		}
-		if err == nil && !bytes.Equal(clean, text) {
-			if err := j.put(j.abs(name), clean); err != nil {
-				return err
-			}
-		}
-	}
 	return nil
 }
 
@@ -190,7 +129,7 @@ func (w *workspace) useOnly(j *job, dir string) error {
 	return w.copySettings(mod.Go, mod.Toolchain, mod.Godebug)
 }
 
-func (w *workspace) copySettings(language *modfile.Go, toolchain *modfile.Toolchain, settings []*modfile.Godebug) error {
+func (w *workspace) copySettings(language *modfile.Go, toolchain *modfile.Toolchain, debug []*modfile.Godebug) error {
 	var errs []error
 	if language != nil {
 		errs = append(errs, w.file.AddGoStmt(language.Version))
@@ -201,7 +140,7 @@ func (w *workspace) copySettings(language *modfile.Go, toolchain *modfile.Toolch
 	if toolchain != nil {
 		errs = append(errs, w.file.AddToolchainStmt(toolchain.Name))
 	}
-	for _, setting := range settings {
+	for _, setting := range debug {
 		errs = append(errs, w.file.AddGodebug(setting.Key, setting.Value))
 	}
 	return errors.Join(errs...)
@@ -216,12 +155,12 @@ func (w *workspace) copyWorkspace(j *job, name string) error {
 	if err != nil {
 		return err
 	}
-	abs := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
+	if sums, err := j.read(name + ".sum"); err == nil {
+		if err := writeFile(filepath.Join(j.scratch, "go.work.sum"), sums); err != nil {
+			return err
 		}
-		return filepath.Join(filepath.Dir(name), path)
 	}
+	abs := func(path string) string { return absIn(filepath.Dir(name), path) }
 	for _, use := range theirs.Use {
 		if _, err := w.use(j, abs(use.Path)); err != nil {
 			return err
@@ -279,7 +218,9 @@ func (w *workspace) useVendor(j *job, dir string) error {
 }
 
 func (w *workspace) isMain(path string) bool {
-	return slices.ContainsFunc(w.modules, func(m *modfile.File) bool { return m.Module != nil && m.Module.Mod.Path == path })
+	return slices.ContainsFunc(w.modules, func(m *modfile.File) bool {
+		return m.Module != nil && m.Module.Mod.Path == path
+	})
 }
 
 // knowsOurModule reports whether the plain go command can find our packages.
@@ -323,14 +264,11 @@ func (w *workspace) addRuntime() (err error) {
 	return errors.Join(w.file.AddUse(holder, ""), w.replace(stdlib.Module, w.runtime))
 }
 
-// activate writes the workspace. It is kept, since the go command puts beside it the checksums that it looks up.
+// activate writes the workspace. It is new each time: the go command puts beside it the checksums that it
+// has looked up, and those would stand in for a wrong one in the user's go.sum.
 func (w *workspace) activate(j *job) error {
 	w.file.Cleanup()
-	text := modfile.Format(w.file.Syntax)
-	sum := sha256.Sum256(text)
-	dir, err := cached(fmt.Sprintf("workspace/%x", sum[:10]), func(dir string) error {
-		return writeFile(filepath.Join(dir, "go.work"), text)
-	})
-	j.env = append(j.env, "GO111MODULE=on", "GOWORK="+filepath.Join(dir, "go.work"))
-	return err
+	name := filepath.Join(j.scratch, "go.work")
+	j.env = append(j.env, "GO111MODULE=on", "GOWORK="+name)
+	return writeFile(name, modfile.Format(w.file.Syntax))
 }

@@ -82,22 +82,36 @@ func (r *rewriter) changing(decl ast.Decl) map[*declaration]bool {
 	return changes
 }
 
+// declaredType returns the type that a variable's declaration spells out, or nil.
+func declaredType(d *declaration) ast.Expr {
+	if d != nil && d.Kind == ast.Var {
+		switch decl := d.Decl.(type) {
+		case *ast.Field:
+			return decl.Type
+		case *ast.ValueSpec:
+			return decl.Type
+		}
+	}
+	return nil
+}
+
 // isReference reports whether a variable is declared as a slice, a pointer or a map in so many words.
 func isReference(d *declaration) bool {
 	if d == nil {
 		return false
 	}
-	named := func(e ast.Expr) bool { id, ok := e.(*ast.Ident); return ok && declarationOf(id) == d }
+	if t := declaredType(d); t != nil {
+		return isReferenceType(t)
+	}
 	switch decl := d.Decl.(type) {
-	case *ast.Field:
-		return isReferenceType(decl.Type)
 	case *ast.ValueSpec:
-		if decl.Type != nil || len(decl.Values) != len(decl.Names) {
-			return isReferenceType(decl.Type)
-		}
-		return makesReference(decl.Values[slices.IndexFunc(decl.Names, func(id *ast.Ident) bool { return named(id) })])
+		i := slices.IndexFunc(decl.Names, func(id *ast.Ident) bool { return declarationOf(id) == d })
+		return len(decl.Values) == len(decl.Names) && makesReference(decl.Values[i])
 	case *ast.AssignStmt:
-		i := slices.IndexFunc(decl.Lhs, named)
+		i := slices.IndexFunc(decl.Lhs, func(e ast.Expr) bool {
+			id, ok := e.(*ast.Ident)
+			return ok && declarationOf(id) == d
+		})
 		return i >= 0 && len(decl.Rhs) == len(decl.Lhs) && makesReference(decl.Rhs[i])
 	}
 	return false

@@ -36,25 +36,6 @@ func (f *File) Variables() (names []string) {
 	return names
 }
 
-// Types returns the names of the file's package-level types that a kernel might print.
-// Of one that is defined by another's name, the syntax does not show that it is no constraint.
-func (f *File) Types() (names []string) {
-	for spec := range specs[*ast.TypeSpec](f, token.TYPE) {
-		printable := false
-		switch t := spec.Type.(type) {
-		case *ast.StructType, *ast.ArrayType:
-			printable = true
-		case *ast.Ident:
-			predeclared, _ := types.Universe.Lookup(t.Name).(*types.TypeName)
-			printable = predeclared != nil && !types.IsInterface(predeclared.Type())
-		}
-		if printable && spec.TypeParams == nil && !spec.Assign.IsValid() && spec.Name.Name != "_" {
-			names = append(names, spec.Name.Name)
-		}
-	}
-	return names
-}
-
 // Selections returns what the file selects from other packages, from "io.EOF" to the import path.
 func (f *File) Selections() map[string]string {
 	found := map[string]string{}
@@ -168,17 +149,6 @@ func (f *File) spell(e ast.Expr, qualify func(path string) string) string {
 }
 
 func (f *File) offset(pos token.Pos) int { return f.fset.Position(pos).Offset }
-
-// Printers returns the names of the types to which the file gives a method that package fmt calls.
-func (f *File) Printers() (names []string) {
-	for _, decl := range f.syntax.Decls {
-		fn, ok := decl.(*ast.FuncDecl)
-		if ok && fn.Recv.NumFields() == 1 && slices.Contains([]string{"Error", "Format", "GoString", "String"}, fn.Name.Name) {
-			names = append(names, types.ExprString(fn.Recv.List[0].Type))
-		}
-	}
-	return names
-}
 
 // usesLocal reports whether e has a name that means nothing in another file of the package.
 func (f *File) usesLocal(e ast.Expr) bool {

@@ -22,6 +22,7 @@ func (r *rewriter) probes() {
 			switch fn := node.(type) {
 			case *ast.FuncDecl:
 				typeArgs = r.typeArguments(fn)
+				r.bindings(fn, typeArgs)
 				if len(typeArgs) > 0 && slices.Contains(r.Probed, fn.Name.Name) {
 					if body = fn.Body; fn.Recv != nil && body != nil {
 						p.addCopy(registry.Receiver, r.parameterName(fn.Recv.List[0]))
@@ -49,6 +50,29 @@ func (r *rewriter) probes() {
 			r.insert(body.Lbrace+1, p.text(r.Part, line, onLine[line]-1))
 		}
 	}
+}
+
+// bindings has the method values noted that a generic function makes of variables whose types are its parameters.
+func (r *rewriter) bindings(fn *ast.FuncDecl, typeParams []string) {
+	if len(typeParams) == 0 {
+		return
+	}
+	ast.PreorderStack(fn, nil, func(n ast.Node, stack []ast.Node) bool {
+		sel, ok := n.(*ast.SelectorExpr)
+		if !ok {
+			return true
+		}
+		call, _ := stack[len(stack)-1].(*ast.CallExpr)
+		receiver, _ := sel.X.(*ast.Ident)
+		if receiver == nil || call != nil && call.Fun == sel {
+			return true
+		}
+		if t, ok := declaredType(declarationOf(receiver)).(*ast.Ident); ok && slices.Contains(typeParams, t.Name) {
+			r.insert(sel.Pos(), "_gpurepl.Bound(")
+			r.insert(sel.End(), fmt.Sprintf(", %s{}, %s, %q)", part(r.Part), receiver.Name, sel.Sel.Name))
+		}
+		return true
+	})
 }
 
 type probe struct{ copies, names, values []string }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -17,17 +18,21 @@ func (r *rewriter) process() {
 			if n.Recv != nil || n.Body == nil {
 				break
 			}
-			if n.Name.Name == "main" && r.syntax.Name.Name == "main" {
+			switch name := n.Name.Name; {
+			case name == "main" && r.syntax.Name.Name == "main":
 				r.insert(n.Body.Lbrace+1, "_gpureplProcess.Start(); defer _gpureplProcess.End();")
-			} else if isTest && testName.MatchString(n.Name.Name) {
+			case !isTest || !testName.MatchString(name):
+			case strings.HasPrefix(name, "Example"):
+				r.insert(n.Body.Lbrace+1, "defer _gpureplProcess.EndExample();")
+			case name == "TestMain" && r.firstParameter(n.Type) == "testing.M":
+				r.insert(n.Body.Lbrace+1, "defer _gpureplProcess.EndTests();")
+			default:
 				r.watch(n.Type, n.Body)
 			}
 		case *ast.CallExpr:
 			r.exits(n, stack)
-			if sel, ok := n.Fun.(*ast.SelectorExpr); ok && isTest && (sel.Sel.Name == "Run" || sel.Sel.Name == "Fuzz") && len(n.Args) > 0 {
-				if subtest, ok := n.Args[len(n.Args)-1].(*ast.FuncLit); ok {
-					r.watch(subtest.Type, subtest.Body)
-				}
+			if subtest := subtestOf(n); isTest && subtest != nil {
+				r.watch(subtest.Type, subtest.Body)
 			}
 		}
 		return true
@@ -37,19 +42,34 @@ func (r *rewriter) process() {
 	}
 }
 
-var testName = regexp.MustCompile(`^(Test|Benchmark)($|\P{Ll})`)
+var testName = regexp.MustCompile(`^(Test|Benchmark|Fuzz|Example)($|\P{Ll})`)
+
+// subtestOf returns the literal that a call such as t.Run runs, or nil.
+func subtestOf(call *ast.CallExpr) (literal *ast.FuncLit) {
+	sel, ok := call.Fun.(*ast.SelectorExpr)
+	if ok && (sel.Sel.Name == "Run" || sel.Sel.Name == "Fuzz") && len(call.Args) > 0 {
+		literal, _ = call.Args[len(call.Args)-1].(*ast.FuncLit)
+	}
+	return literal
+}
+
+// firstParameter returns a name such as "testing.T" if a function first takes a pointer to that type.
+func (f *File) firstParameter(sig *ast.FuncType) string {
+	if len(sig.Params.List) > 0 {
+		if pointer, ok := sig.Params.List[0].Type.(*ast.StarExpr); ok {
+			return f.selects(pointer.X)
+		}
+	}
+	return ""
+}
 
 // watch makes a test answer for the kernels that it launches.
 func (r *rewriter) watch(sig *ast.FuncType, body *ast.BlockStmt) {
-	if len(sig.Params.List) == 0 {
+	if !slices.Contains([]string{"testing.T", "testing.B", "testing.F"}, r.firstParameter(sig)) {
 		return
 	}
-	first := sig.Params.List[0]
-	pointer, ok := first.Type.(*ast.StarExpr)
-	if !ok || len(first.Names) == 0 && len(sig.Params.List) > 1 {
-		return
-	}
-	if t := r.selects(pointer.X); t == "testing.T" || t == "testing.B" {
+	// Of several unnamed parameters, one alone cannot be given a name.
+	if first := sig.Params.List[0]; len(first.Names) > 0 || len(sig.Params.List) == 1 {
 		r.insert(body.Lbrace+1, "_gpureplProcess.Watch("+r.parameterName(first)+");")
 	}
 }

@@ -49,9 +49,5 @@ func (r *rewriter) contents(source []byte) []byte {
 		_, name, _ := strings.Cut(selector, ".")
 		out = fmt.Appendf(out, "%q: &%s, ", r.Options.Variables[selector]+"."+name, selector)
 	}
-	out = append(out, "},\n\t\tTypes: []interface{}{"...)
-	for _, name := range r.Types() {
-		out = fmt.Appendf(out, "(*%s)(nil), ", name)
-	}
 	return append(out, "},\n\t}\n}\n"...)
 }

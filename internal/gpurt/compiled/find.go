@@ -21,6 +21,9 @@ type candidate struct {
 	use    use
 }
 
+// isAbstract reports whether the candidate is the method value of a type parameter, which has only its wrapper.
+func (c candidate) isAbstract() bool { return c.use == asMethodValue && len(c.fn.FreeVars) > 0 }
+
 // A use is the way in which a function became a value.
 type use uint8
 
@@ -135,10 +138,9 @@ type place struct {
 
 func (p place) starts(n ast.Node) bool { return p.host.program.Fset.Position(n.Pos()).Line == p.line }
 
-// functions returns those of a package that reach over the line, in the order of their starts.
-func (p place) functions(s *source) (found []*ssa.Function) {
+// functions returns the package's declared functions and methods, built.
+func (s *source) functions() (declared []*ssa.Function) {
 	s.pkg.Build()
-	var declared []*ssa.Function
 	for _, member := range s.pkg.Members {
 		if fn, ok := member.(*ssa.Function); ok {
 			declared = append(declared, fn)
@@ -148,14 +150,22 @@ func (p place) functions(s *source) (found []*ssa.Function) {
 			}
 		}
 	}
+	return slices.DeleteFunc(declared, func(fn *ssa.Function) bool { return fn == nil })
+}
+
+// functions returns those of a package that reach over the line, in the order of their starts.
+func (p place) functions(s *source) (found []*ssa.Function) {
 	fset := p.host.program.Fset
-	for _, top := range slices.DeleteFunc(declared, func(fn *ssa.Function) bool { return fn == nil }) {
+	for _, top := range s.functions() {
 		for fn := range nested(top) {
 			if fn.Syntax() == nil {
 				continue
 			}
-			from, to := fset.Position(fn.Syntax().Pos()), fset.Position(fn.Syntax().End())
-			if path.Base(from.Filename) == p.file && from.Line <= p.line && p.line <= to.Line {
+			// A probe knows the file that it is in, and a stack trace the one that a line directive names.
+			start := fn.Syntax().Pos()
+			from, to := fset.Position(start), fset.Position(fn.Syntax().End())
+			inFile := path.Base(from.Filename) == p.file || path.Base(fset.File(start).Name()) == p.file
+			if inFile && from.Line <= p.line && p.line <= to.Line {
 				found = append(found, fn)
 			}
 		}
@@ -184,20 +194,18 @@ func (p place) genericValues(fn *ssa.Function) (found []candidate) {
 			named[id.Name] = true
 		}
 	}
-	for _, block := range fn.Blocks {
-		for _, instr := range block.Instrs {
-			operands := instr.Operands(nil)
-			if _, isCall := instr.(ssa.CallInstruction); isCall {
-				operands = operands[1:]
+	for instr := range instructions(fn) {
+		operands := instr.Operands(nil)
+		if _, isCall := instr.(ssa.CallInstruction); isCall {
+			operands = operands[1:]
+		}
+		for _, operand := range operands {
+			used, _ := (*operand).(*ssa.Function)
+			if used == nil || used.Object() == nil || !named[used.Object().Name()] {
+				continue
 			}
-			for _, operand := range operands {
-				used, _ := (*operand).(*ssa.Function)
-				if used == nil || used.Object() == nil || !named[used.Object().Name()] {
-					continue
-				}
-				if c, ok := p.host.wrapped(used); ok {
-					found = append(found, c)
-				}
+			if c, ok := p.host.wrapped(used); ok {
+				found = append(found, c)
 			}
 		}
 	}
@@ -205,7 +213,6 @@ func (p place) genericValues(fn *ssa.Function) (found []candidate) {
 }
 
 // wrapped returns the candidate for a function value in generic code, if the compiler wraps it.
-// The method of a type parameter has no function, and stays in the list to keep it honest.
 func (h *Host) wrapped(used *ssa.Function) (c candidate, ok bool) {
 	obj := used.Object().(*types.Func)
 	if obj.Pkg() != nil {
@@ -218,5 +225,9 @@ func (h *Host) wrapped(used *ssa.Function) (c candidate, ok bool) {
 	default:
 		c.use = asMethodExpression
 	}
-	return c, c.fn == nil || c.fn.TypeParams().Len() > 0
+	if c.fn == nil {
+		c.fn = used
+		return c, c.isAbstract()
+	}
+	return c, c.fn.TypeParams().Len() > 0
 }

@@ -7,11 +7,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpurepl/gpurepl/internal/gpurt/registry"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
@@ -44,6 +44,9 @@ func (h *Host) Func(t types.Type, p unsafe.Pointer) kernel.Closure {
 
 // takeApart describes a function value. It takes the lock itself.
 func (h *Host) takeApart(t types.Type, value unsafe.Pointer) kernel.Closure {
+	if binding := registry.BindingOf(value); binding != nil {
+		return h.bind(binding)
+	}
 	key := targetKey{*(*uintptr)(value), t}
 	known, ok := h.targets.Load(key)
 	if !ok {
@@ -53,43 +56,28 @@ func (h *Host) takeApart(t types.Type, value unsafe.Pointer) kernel.Closure {
 	case found.probe != nil:
 		return found.probe.ask(h, value)
 	case found.bound && found.closure.Func != nil:
-		return kernel.Closure{Func: found.closure.Func, Bindings: []unsafe.Pointer{receiverIn(value, found.closure.Func)}}
+		fn := found.closure.Func
+		return kernel.Closure{Func: fn, Bindings: []unsafe.Pointer{receiverIn(value, fn)}}
 	default:
 		return found.closure
 	}
 }
 
-// receiverIn returns the address of the receiver in a method value, where it follows the code's address.
-func receiverIn(value unsafe.Pointer, bound *ssa.Function) unsafe.Pointer {
-	if isEmpty(bound.FreeVars[0].Type()) {
-		return value
-	}
-	return unsafe.Add(value, unsafe.Sizeof(uintptr(0)))
-}
-
-type specimen [3]uint16
-
-func (specimen) method() {}
-
-// receiversFollow checks that layout, on a method value that this program's compiler has made.
-var receiversFollow = sync.OnceValue(func() bool {
-	receiver := specimen{0x6770, 0x7572, 0x6570}
-	f := receiver.method
-	value := *(*unsafe.Pointer)(unsafe.Pointer(&f))
-	return *(*specimen)(unsafe.Add(value, unsafe.Sizeof(uintptr(0)))) == receiver
-})
-
 // refusal, deferred under the lock, puts into a closure the reason why it cannot be a kernel, if there is one.
 func (h *Host) refusal(name string, closure *kernel.Closure) {
 	switch r := recover().(type) {
 	case nil:
-		if closure.Func != nil && h.build(closure.Func) != "" {
-			*closure = kernel.Closure{Compiled: name, Why: h.build(closure.Func)}
+		if closure.Func == nil {
+			return
+		}
+		if why := h.build(closure.Func); why != "" {
+			*closure = kernel.Closure{Compiled: name, Why: why}
 		}
 	case unavailable:
 		*closure = kernel.Closure{Compiled: name, Why: name + " " + string(r)}
 	default:
-		*closure = kernel.Closure{Compiled: name, Why: fmt.Sprintf("internal error in finding the source of %s: %v", name, r)}
+		why := fmt.Sprintf("internal error in finding the source of %s: %v", name, r)
+		*closure = kernel.Closure{Compiled: name, Why: why}
 	}
 }
 
@@ -103,6 +91,10 @@ func (h *Host) resolve(key targetKey) (found *target) {
 }
 
 func (h *Host) identify(key targetKey, name string) *target {
+	sig := key.typ.Underlying().(*types.Signature)
+	if found := h.undeclared(name, sig); found != nil {
+		return found
+	}
 	sym := h.lookup(name)
 	if sym.object == nil {
 		return h.choose(key, sym.source, h.candidatesAt(key.code), false)
@@ -110,10 +102,15 @@ func (h *Host) identify(key targetKey, name string) *target {
 	var fn *ssa.Function
 	if sym.method == "" {
 		fn = sym.source.pkg.Func(sym.object.Name())
-	} else if recv, method := sym.receiver(); method != nil && !strings.Contains(name, "[") {
-		h.checkReceiver(sym, recv)
-		return &target{closure: kernel.Closure{Func: h.method(recv, method, sym.use)}, bound: sym.use == asMethodValue}
-	} else if method != nil {
+	} else if recv, method := sym.receiver(); method != nil {
+		switch {
+		case !strings.Contains(name, "["):
+			return h.targetOf(sym.source, h.method(recv, method, sym.use), sym.use)
+		case sym.use == asMethodExpression:
+			return h.targetOf(sym.source, h.method(sig.Params().At(0).Type(), method, sym.use), sym.use)
+		case types.IsInterface(recv):
+			return h.interfaceMethodValue(method, sig)
+		}
 		fn = h.program.SSA.FuncValue(method.Origin())
 	}
 	switch {
@@ -127,32 +124,22 @@ func (h *Host) identify(key targetKey, name string) *target {
 	return h.choose(key, sym.source, []candidate{{sym.source, fn, sym.use}}, true)
 }
 
-// checkReceiver refuses a method value whose receiver cannot be read.
-func (h *Host) checkReceiver(sym symbol, recv types.Type) {
-	switch {
-	case sym.use != asMethodValue:
-	case !receiversFollow():
-		panic(unavailable("is a method value, which this release of Go lays out in an unknown way"))
-	case !h.isSound(recv, map[types.Type]bool{}):
-		panic(unavailable("cannot be read: " + sym.source.unknownLayout(recv)))
-	}
-}
-
 // choose settles which of the candidates some code is. That is known from its type, or else by asking.
 // The code is named if it is the candidate's own, and not a literal or a wrapper.
 func (h *Host) choose(key targetKey, owner *source, all []candidate, named bool) *target {
 	var fitting []candidate
 	var known typeArguments
 	for _, c := range all {
-		if c.fn == nil {
-			panic(unavailable("shares its line with the method value of a type parameter: call the method in a function literal"))
-		}
 		if inferred := (typeArguments{}); inferred.infer(c.signature(), key.typ.Underlying()) {
 			fitting, known = append(fitting, c), inferred
 		}
 	}
 	if len(fitting) == 0 {
 		panic(owner.lacks())
+	}
+	if slices.ContainsFunc(fitting, candidate.isAbstract) {
+		panic(unavailable("is the method value of a type parameter, or shares a line with one of its type: " +
+			"call the method in a function literal"))
 	}
 	c := fitting[0]
 	if named {
@@ -162,11 +149,7 @@ func (h *Host) choose(key targetKey, owner *source, all []candidate, named bool)
 	holds := len(c.fn.FreeVars) > 0 || c.use == asMethodValue && !named
 	switch {
 	case len(fitting) == 1 && inferred && !holds:
-		fn := h.instantiate(c, args)
-		if c.use == asMethodValue {
-			h.checkReceiver(symbol{source: c.source, use: c.use}, fn.FreeVars[0].Type())
-		}
-		return &target{closure: kernel.Closure{Func: fn}, bound: c.use == asMethodValue}
+		return h.targetOf(c.source, h.instantiate(c, args), c.use)
 	case !slices.ContainsFunc(fitting, func(c candidate) bool { return !c.hasProbe() }):
 		return &target{probe: h.newProbe(key, fitting)}
 	}
@@ -176,7 +159,8 @@ func (h *Host) choose(key targetKey, owner *source, all []candidate, named bool)
 		panic(unavailable(fmt.Sprintf("(%s:%d) shares its line with a function of the same type: "+
 			"put them on separate lines, or %s", at.Filename, at.Line, useBuild)))
 	case len(c.fn.FreeVars) > 0:
-		panic(unavailable(fmt.Sprintf("(%v) captures %s: pass that as an argument, or %s", at, c.fn.FreeVars[0].Name(), useBuild)))
+		captured := c.fn.FreeVars[0].Name()
+		panic(unavailable(fmt.Sprintf("(%v) captures %s: pass that as an argument, or %s", at, captured, useBuild)))
 	case holds:
 		panic(unavailable("is a method value made in generic code: " + useBuild))
 	case named && c.use == asFunction && c.source.generated:
@@ -207,24 +191,4 @@ func (h *Host) addRegistered(known typeArguments, c candidate, code uintptr) {
 			}
 		}
 	}
-}
-
-// isSound reports whether the source gives the whole layout of a type, and of what kernels can reach from it.
-func (h *Host) isSound(t types.Type, seen map[types.Type]bool) bool {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		if h.unsound[named.Obj()] || seen[named] || isOpaque(named) {
-			return !h.unsound[named.Obj()]
-		}
-		seen[named] = true
-	}
-	switch u := t.Underlying().(type) {
-	case *types.Basic:
-		return isValid(u)
-	case *types.Pointer:
-		target, _ := types.Unalias(u.Elem()).(*types.Named)
-		return target != nil && h.unsound[target.Obj()] || h.isSound(u.Elem(), seen)
-	case *types.Slice, *types.Array, *types.Struct, *types.Tuple:
-		return !slices.ContainsFunc(partsOf(u), func(part types.Type) bool { return !h.isSound(part, seen) })
-	}
-	return true
 }

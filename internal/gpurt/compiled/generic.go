@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,7 +41,8 @@ func (known typeArguments) infer(generic, actual types.Type) bool {
 	if _, basic := generic.(*types.Basic); basic {
 		return types.Identical(generic, actual)
 	}
-	return reflect.TypeOf(generic) == reflect.TypeOf(actual) && slices.EqualFunc(partsOf(generic), partsOf(actual), known.infer)
+	sameKind := reflect.TypeOf(generic) == reflect.TypeOf(actual)
+	return sameKind && slices.EqualFunc(partsOf(generic), partsOf(actual), known.infer)
 }
 
 // coreOf returns the one type that a parameter's constraint names, or nil.
@@ -150,10 +152,22 @@ func (h *Host) valueOf(obj types.Object, names map[string]types.Type, expr strin
 }
 
 // nested yields a function and all the literals within it.
-func nested(fn *ssa.Function) func(yield func(*ssa.Function) bool) {
+func nested(fn *ssa.Function) iter.Seq[*ssa.Function] {
 	return func(yield func(*ssa.Function) bool) {
 		for work := []*ssa.Function{fn}; len(work) > 0 && yield(work[0]); {
 			work = append(work[1:], work[0].AnonFuncs...)
+		}
+	}
+}
+
+func instructions(fn *ssa.Function) iter.Seq[ssa.Instruction] {
+	return func(yield func(ssa.Instruction) bool) {
+		for _, block := range fn.Blocks {
+			for _, instr := range block.Instrs {
+				if !yield(instr) {
+					return
+				}
+			}
 		}
 	}
 }

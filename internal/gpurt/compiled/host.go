@@ -8,6 +8,7 @@
 package compiled
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -41,6 +42,7 @@ type Host struct {
 	sources   map[string]*source // by import path
 	described map[reflect.Type]types.Type
 	reflected typeutil.Map          // the reverse
+	printed   typeutil.Map          // what compiledForm has searched for
 	unsound   map[types.Object]bool // stand-ins for the types of packages without source
 }
 
@@ -72,7 +74,8 @@ func (h *Host) Unbox(v any) (types.Type, unsafe.Pointer) {
 	known, ok := h.mirrors.Load(reflect.TypeOf(v))
 	if !ok {
 		defer h.lock()()
-		known, _ = h.mirrors.LoadOrStore(reflect.TypeOf(v), &mirror{h.describe(reflect.TypeOf(v)), value.BoxingOf(v)})
+		t := reflect.TypeOf(v)
+		known, _ = h.mirrors.LoadOrStore(t, &mirror{h.describe(t), value.BoxingOf(v)})
 	}
 	m := known.(*mirror)
 	return m.typ, m.boxing.Addr(v, new(unsafe.Pointer))
@@ -81,7 +84,7 @@ func (h *Host) Unbox(v any) (types.Type, unsafe.Pointer) {
 // Box implements kernel.Host.
 func (h *Host) Box(t types.Type, p unsafe.Pointer) any {
 	defer h.lock()()
-	if own := h.reflect(t); own != nil {
+	if own := h.compiledForm(t); own != nil {
 		return reflect.NewAt(own, p).Elem().Interface()
 	}
 	return value.Box(t, p)
@@ -141,7 +144,7 @@ func (h *Host) Definition(fn *ssa.Function) *ssa.Function {
 	return fn
 }
 
-// build gives fn its body, or says why it has lost it.
+// build gives fn its body, or says why a kernel cannot run it.
 func (h *Host) build(fn *ssa.Function) (why string) {
 	top := outermost(fn)
 	if top.Origin() != nil {
@@ -151,7 +154,7 @@ func (h *Host) build(fn *ssa.Function) (why string) {
 		return ""
 	}
 	top.Pkg.Build()
-	return h.source(top.Pkg.Pkg.Path()).broken[fn.Syntax()]
+	return cmp.Or(h.source(top.Pkg.Pkg.Path()).broken[fn.Syntax()], h.assertsGuessed(fn))
 }
 
 func outermost(fn *ssa.Function) *ssa.Function {

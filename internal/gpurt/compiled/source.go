@@ -37,7 +37,6 @@ type source struct {
 	fileNames map[registry.Part]string // of the files that have probes
 	probed    []string
 	variables map[string]any
-	types     []any
 	instances []registry.Instance
 
 	localTypes []*types.TypeName
@@ -113,7 +112,6 @@ func (s *source) take(part registry.Part, c registry.Contents) {
 	}
 	maps.Copy(s.variables, c.Variables)
 	s.probed = append(s.probed, c.Probed...)
-	s.types = append(s.types, c.Types...)
 	s.instances = append(s.instances, c.Instances...)
 }
 
@@ -246,7 +244,7 @@ func (h *Host) sourcesIn(dir string) (found []*source) {
 		paths = append(paths, stdlib.Module+rest)
 	}
 	for _, registered := range registry.Packages() {
-		if registered.Dir == dir {
+		if registered.Dir == dir || dir == "." { // which a line directive gives under -trimpath
 			paths = append(paths, registered.Path, registered.Path+"_test")
 		}
 	}

@@ -1,20 +1,16 @@
 package compiled
 
 import (
-	"fmt"
+	"cmp"
 	"go/token"
 	"go/types"
-	"net/url"
 	"reflect"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/script/load"
-	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 // describe returns the type of the source that t was compiled from. For a named type without source
@@ -67,7 +63,8 @@ func (h *Host) structure(t reflect.Type) types.Type {
 	case reflect.Interface:
 		var methods []*types.Func
 		for m := range t.Methods() {
-			methods = append(methods, types.NewFunc(token.NoPos, owner(m.PkgPath), m.Name, h.structure(m.Type).(*types.Signature)))
+			signature := h.structure(m.Type).(*types.Signature)
+			methods = append(methods, types.NewFunc(token.NoPos, owner(m.PkgPath), m.Name, signature))
 		}
 		return types.NewInterfaceType(methods, nil).Complete()
 	case reflect.UnsafePointer:
@@ -106,218 +103,51 @@ func (h *Host) tuple(n int, at func(int) reflect.Type) *types.Tuple {
 	return types.NewTuple(vars...)
 }
 
-// declared returns the declaration of a named type, instantiated if it is generic, or nil.
-func (h *Host) declared(t reflect.Type) types.Type {
-	s := h.source(t.PkgPath())
-	if s.pkg == nil {
-		return nil
-	}
-	name, arguments, _ := strings.Cut(t.Name(), "[")
-	var fitting []*types.TypeName
-	instances := map[*types.TypeName]types.Type{}
-	for _, obj := range s.typesNamed(name) {
-		instance := obj.Type()
-		if arguments != "" {
-			instance = h.evaluate(obj, arguments)
-		}
-		if instance != nil && h.agrees(instance, t, map[typePair]bool{}) {
-			fitting, instances[obj] = append(fitting, obj), instance
-		}
-	}
-	return instances[h.innermost(fitting)]
-}
-
-// typesNamed returns the package's types of that name: the one at its top first, then those in functions.
-func (s *source) typesNamed(name string) (found []*types.TypeName) {
-	if obj, ok := s.pkg.Pkg.Scope().Lookup(name).(*types.TypeName); ok && !obj.IsAlias() {
-		found = append(found, obj)
-	}
-	for _, obj := range s.localTypes {
-		if obj.Name() == name {
-			found = append(found, obj)
-		}
-	}
-	return found
-}
-
-// innermost chooses among types that package reflect cannot tell apart. A type that is declared in a
-// function is first met during a call from its scope.
-func (h *Host) innermost(alike []*types.TypeName) *types.TypeName {
-	if len(alike) == 0 {
-		return nil
-	}
-	pcs := make([]uintptr, 128)
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs)])
-	for more := len(alike) > 1; more; {
-		var f runtime.Frame
-		f, more = frames.Next()
-		for _, obj := range slices.Backward(alike) {
-			from, to := h.program.Fset.Position(obj.Pos()), h.program.Fset.Position(obj.Parent().End())
-			if from.Filename == f.File && from.Line <= f.Line && f.Line <= to.Line {
-				return obj
-			}
-		}
-	}
-	return alike[0]
-}
-
-// qualified matches a struct's tag, or a name in the type arguments that package reflect prints: its
-// package's path, the name, a number if it is local, and what follows if it is that of a field or a method.
-var qualified = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(\w[\w\-./~%+]*)\.([\pL_][\pL\pN_]*)(·\d+)?( = | [^}]|\()?`)
-
-// evaluate instantiates a generic type with the text of its arguments, from after the opening bracket.
-func (h *Host) evaluate(generic *types.TypeName, arguments string) types.Type {
-	scope := types.NewPackage(generic.Pkg().Path(), generic.Pkg().Name())
-	declare := func(obj *types.TypeName) string {
-		if obj == nil {
-			return "_"
-		}
-		// An object can stand in a scope only under its own name, so each gets a package around it.
-		around := types.NewPackage(obj.Pkg().Path(), fmt.Sprint("p", scope.Scope().Len()))
-		around.Scope().Insert(types.NewTypeName(token.NoPos, around, "T", obj.Type()))
-		scope.Scope().Insert(types.NewPkgName(token.NoPos, scope, around.Name(), around))
-		return around.Name() + ".T"
-	}
-	text := declare(generic) + "[" + qualified.ReplaceAllStringFunc(arguments, func(match string) string {
-		parts := qualified.FindStringSubmatch(match)
-		path, name, local, rest := unescape(parts[1]), parts[2], parts[3] != "", parts[4]
-		switch {
-		case path == "":
-			return match
-		case rest != "" && rest[0] == '(' || len(rest) == 2 && rest != ` "`:
-			return name + rest
-		}
-		return declare(h.typeName(path, name, local)) + rest
-	})
-	result, err := types.Eval(token.NewFileSet(), scope, token.NoPos, text)
-	if err != nil {
-		return nil
-	}
-	return result.Type
-}
-
-// typeName finds a type that is known only by its name, or returns nil.
-func (h *Host) typeName(path, name string, local bool) *types.TypeName {
-	if s := h.source(path); s.pkg != nil {
-		return h.innermost(slices.DeleteFunc(s.typesNamed(name), func(obj *types.TypeName) bool {
-			return local == (obj.Parent() == obj.Pkg().Scope())
-		}))
-	}
-	// Without source, the type has been described if the program has made an array of it.
-	var found *types.TypeName
-	for compiled, source := range h.described {
-		if compiled.PkgPath() == path && compiled.Name() == name {
-			if found != nil {
-				return nil
-			}
-			found = source.(*types.Named).Obj()
-		}
-	}
-	return found
-}
-
-// unescape undoes what the linker does to an import path in a symbol.
-func unescape(path string) string {
-	if plain, err := url.PathUnescape(path); err == nil {
-		return plain
-	}
-	return path
-}
-
-type typePair struct {
-	source   types.Type
-	compiled reflect.Type
-}
-
-// agree reports whether values of a compiled type lie in memory as the source's type says.
-// If so, it remembers which of the named types in the two are the same.
-func (h *Host) agree(source types.Type, compiled reflect.Type) bool {
-	named := map[typePair]bool{}
-	if !h.agrees(source, compiled, named) {
-		return false
-	}
-	for p := range named {
-		h.pair(p.source, p.compiled)
-	}
-	return true
-}
-
-func (h *Host) agrees(source types.Type, compiled reflect.Type, assumed map[typePair]bool) bool {
-	named, isNamed := types.Unalias(source).(*types.Named)
-	if !isValid(source) || isNamed && (h.unsound[named.Obj()] || named.TypeParams().Len() > named.TypeArgs().Len()) {
-		return false
-	}
-	if isNamed {
-		if assumed[typePair{named, compiled}] {
-			return true
-		}
-		assumed[typePair{named, compiled}] = true
-		if isOpaque(named) {
-			return value.Size(named) == int(compiled.Size())
-		}
-	}
-	switch u := source.Underlying().(type) {
-	case *types.Basic:
-		return u.Kind() == types.UnsafePointer || types.Typ[u.Kind()].Name() == compiled.Kind().String()
-	case *types.Pointer:
-		target, _ := types.Unalias(u.Elem()).(*types.Named)
-		foreign := target != nil && (h.unsound[target.Obj()] || isOpaque(target) && !h.agrees(target, compiled.Elem(), map[typePair]bool{}))
-		return compiled.Kind() == reflect.Pointer && (foreign || h.agrees(u.Elem(), compiled.Elem(), assumed))
-	case *types.Slice:
-		return compiled.Kind() == reflect.Slice && h.agrees(u.Elem(), compiled.Elem(), assumed)
-	case *types.Array:
-		return compiled.Kind() == reflect.Array && int(u.Len()) == compiled.Len() && h.agrees(u.Elem(), compiled.Elem(), assumed)
-	case *types.Struct:
-		if compiled.Kind() != reflect.Struct || u.NumFields() != compiled.NumField() {
-			return false
-		}
-		for i := range u.NumFields() {
-			if f := compiled.Field(i); f.Name != u.Field(i).Name() || !h.agrees(u.Field(i).Type(), f.Type, assumed) {
-				return false
-			}
-		}
-		return true
-	case *types.TypeParam:
-		return false
-	}
-	return value.Size(source) == int(compiled.Size()) // a function, an interface, a map or a channel
-}
-
-// isOpaque reports whether a type is the standard library's or ours. Their type data is that of one
-// system and one release of Go, so their insides may differ where no kernel looks.
-func isOpaque(t *types.Named) bool {
-	if t.Obj().Pkg() == nil {
-		return true
-	}
-	path := t.Obj().Pkg().Path()
-	_, builtIn := stdlib.Resolve(path)
-	return builtIn || strings.HasPrefix(path, "internal/") || strings.HasPrefix(path, stdlib.Module+"/internal/")
-}
-
-// standardTypes are the numbers of the standard library that print in a way of their own.
-var standardTypes = []any{(*time.Duration)(nil), (*time.Month)(nil), (*time.Weekday)(nil)}
-
-// reflect returns the compiled form of a type that a kernel prints, or nil.
-func (h *Host) reflect(t types.Type) reflect.Type {
-	if known := h.reflected.At(t); known != nil {
+// compiledForm is the reverse of describe, for a type that a kernel prints. It returns nil if the program has none.
+// The kernel has been compiled for the host too, so the types that it puts into interfaces are among those linked.
+func (h *Host) compiledForm(t types.Type) reflect.Type {
+	if known := cmp.Or(h.reflected.At(t), h.printed.At(t)); known != nil {
 		return known.(reflect.Type)
 	}
-	switch t := types.Unalias(t).(type) {
-	case *types.Array:
-		if elem := h.reflect(t.Elem()); elem != nil {
-			return reflect.ArrayOf(int(t.Len()), elem)
-		}
-	case *types.Named:
-		if pkg := t.Obj().Pkg(); pkg != nil && t.Obj().Parent() == pkg.Scope() && h.sources[pkg.Path()] != nil {
-			for _, pointer := range slices.Concat(h.sources[pkg.Path()].types, standardTypes) {
-				compiled := reflect.TypeOf(pointer).Elem()
-				if compiled.PkgPath() == pkg.Path() && compiled.Name() == t.Obj().Name() && h.agree(t, compiled) {
-					return compiled
-				}
-			}
+	if _, basic := types.Unalias(t).(*types.Basic); basic {
+		return nil
+	}
+	size := uintptr(value.Size(t))
+	for linked := range abi.LinkedTypes {
+		if linked.Size() == size && h.printsAs(t, linked) {
+			h.printed.Set(t, linked)
+			return linked
 		}
 	}
 	return nil
+}
+
+// printsAs reports whether a compiled type is t, or a local type that cannot be told from it.
+func (h *Host) printsAs(t types.Type, compiled reflect.Type) bool {
+	path, name := "", ""
+	named, isNamed := types.Unalias(t).(*types.Named)
+	if isNamed && named.Obj().Pkg() != nil {
+		path, name = named.Obj().Pkg().Path(), named.Obj().Name()
+	}
+	base, _, _ := strings.Cut(compiled.Name(), "[")
+	switch {
+	case base != name || compiled.PkgPath() != path || !h.agrees(t, compiled, map[typePair]bool{}):
+		return false
+	case !isNamed || named.TypeArgs().Len() > 0:
+		return types.Identical(h.describe(compiled), t)
+	case isOpaque(named):
+		return true
+	}
+	return compiled.NumMethod() == exportedMethods(t) && types.Identical(h.structure(compiled), t.Underlying())
+}
+
+func exportedMethods(t types.Type) (n int) {
+	for method := range types.NewMethodSet(t).Methods() {
+		if method.Obj().Exported() {
+			n++
+		}
+	}
+	return n
 }
 
 // partsOf returns the types that an unnamed type is made of, or the type arguments of a named one.

@@ -26,8 +26,6 @@ type Contents struct {
 	Files fs.FS
 	// Variables has addresses by name. One of the standard library's is named as in "io.EOF".
 	Variables map[string]any
-	// Types has nil pointers to the named types, so that kernels can print them with their methods.
-	Types []any
 	// Instances has the instances of generic functions that are used as values.
 	Instances []Instance
 

@@ -174,15 +174,19 @@ func explain(text string) error {
 		}
 	}
 	text = strings.Join(words, " ")
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-	}
 	switch {
-	case says("checksum mismatch"):
+	case strings.Contains(text, "checksum mismatch"):
 		text += "; the module is not the one that go.sum was made for, so none of it was run"
-	case says("dial tcp", "GOPROXY=off", "proxyconnect"):
+	case IsOffline(text):
 		text = "its module is not in the module cache and cannot be downloaded; with a network, run go mod download, " +
 			"or go mod vendor to take it along: " + text
 	}
 	return errors.New(text)
+}
+
+// IsOffline reports whether a message of the go command says that it cannot reach a module's source.
+func IsOffline(message string) bool {
+	return slices.ContainsFunc([]string{"dial tcp", "GOPROXY=off", "proxyconnect"}, func(phrase string) bool {
+		return strings.Contains(message, phrase)
+	})
 }

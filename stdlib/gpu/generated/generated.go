@@ -2,7 +2,11 @@
 // code written by hand. Files that any release has generated keep working with it.
 package generated
 
-import "github.com/gpurepl/gpurepl/internal/gpurt/registry"
+import (
+	"unsafe"
+
+	"github.com/gpurepl/gpurepl/internal/gpurt/registry"
+)
 
 type (
 	// Contents is what kernels may need of a package.
@@ -27,4 +31,11 @@ func Asked() bool { return registry.Asking.Load() != 0 }
 //go:noinline
 func Answer(file registry.Part, line, nth int, names string, values ...any) {
 	registry.Answer(registry.Site{File: file, Line: line, Nth: nth}, names, values)
+}
+
+// Bound returns f, a method value of a type parameter, and notes what it was made of.
+func Bound[F any](f F, file registry.Part, receiver any, method string) F {
+	value := *(*unsafe.Pointer)(unsafe.Pointer(&f))
+	registry.Bind(value, &registry.Binding{File: file, Receiver: receiver, Method: method})
+	return f
 }

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt"
+	"github.com/gpurepl/gpurepl/internal/gpurt/gpu"
+	"github.com/gpurepl/gpurepl/stdlib"
 )
 
 // The exit statuses of a script.
@@ -39,18 +43,71 @@ func Finish() (status int) {
 
 // End is what main defers first.
 func End() {
-	// It is not the end if main is panicking, has called runtime.Goexit, or was called by a test.
-	pcs := make([]uintptr, 2)
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs)])
-	caller, _ := frames.Next()
-	above, _ := frames.Next()
+	calls := callers()
 	switch {
-	case caller.Function == "runtime.gopanic":
-		Finish()
-	case above.Function == "runtime.main":
-		if status := Finish(); status != 0 {
-			os.Exit(status)
+	case calls[0].Function != "runtime.gopanic":
+		// It is not the end if main has called runtime.Goexit, or was called by a test.
+		if calls[1].Function == "runtime.main" {
+			exitOnFailure()
 		}
+	case isOurs(calls[1]) && slices.ContainsFunc(calls, isRuntimeMain):
+		crash(recover(), calls[1:])
+	default:
+		Finish()
+	}
+}
+
+// callers returns the calls above its own caller, and at least two.
+func callers() (calls []runtime.Frame) {
+	pcs := make([]uintptr, 100)
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs)])
+	for more := true; more || len(calls) < 2; {
+		var call runtime.Frame
+		call, more = frames.Next()
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+func isRuntimeMain(call runtime.Frame) bool { return call.Function == "runtime.main" }
+
+func isOurs(call runtime.Frame) bool {
+	return strings.HasPrefix(call.Function, stdlib.Module+"/internal/") || strings.HasPrefix(call.Function, stdlib.GPU)
+}
+
+// crash ends the program for a panic that our packages have raised. If that is the error of a call or a kernel,
+// their own frames would only hide the user's.
+func crash(value any, calls []runtime.Frame) {
+	Finish()
+	if _, ok := value.(*gpu.Error); !ok {
+		panic(value)
+	}
+	fmt.Fprintf(os.Stderr, "panic: %s\n\ngoroutine 1 [running]:\n", strings.ReplaceAll(fmt.Sprint(value), "\n", "\n\t"))
+	for _, call := range calls[:slices.IndexFunc(calls, isRuntimeMain)] {
+		if !isOurs(call) {
+			fmt.Fprintf(os.Stderr, "%s()\n\t%s:%d\n", call.Function, call.File, call.Line)
+		}
+	}
+	os.Exit(statusPanic)
+}
+
+// EndTests is what TestMain defers first.
+func EndTests() {
+	if callers()[0].Function != "runtime.gopanic" {
+		exitOnFailure()
+	}
+}
+
+func exitOnFailure() {
+	if status := Finish(); status != 0 {
+		os.Exit(status)
+	}
+}
+
+// EndExample is what an example defers first. So its kernels' output is its own, and their faults fail it.
+func EndExample() {
+	if err := gpurt.Default().Finish(); err != nil {
+		panic(err)
 	}
 }
 
@@ -64,7 +121,7 @@ func Exit(exit func(int)) func(int) {
 	}
 }
 
-// A Test is a *testing.T or a *testing.B.
+// A Test is a *testing.T, B or F.
 type Test interface {
 	Cleanup(func())
 	Error(...any)
