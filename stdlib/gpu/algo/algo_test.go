@@ -79,3 +79,20 @@ func TestTotalsOfTheCommonestKeys(t *testing.T) {
 		t.Errorf("the commonest key is not %d, which is there %d times", key, most.At(0))
 	}
 }
+
+// Each kernel of MatMul must be found from its signature alone.
+func TestMatMulNeedsNoGeneratedFile(t *testing.T) {
+	for _, size := range [][3]int{{5, 7, 9}, {5, 1, 9}, {1, 5, 900}, {2, 2, 2048}} {
+		m, n, k := size[0], size[1], size[2]
+		a, b := gpu.NewTensor[gpu.Float16](m, k), gpu.NewTensor[gpu.Float16](k, n)
+		a.Fill(gpu.ToFloat16(2))
+		b.Fill(gpu.ToFloat16(3))
+		for _, b := range []gpu.Tensor[gpu.Float16]{b, b.Reshape(n, k).Transpose(0, 1)} {
+			c := gpu.NewTensor[float32](m, n)
+			MatMul(c, a, b)
+			if got := c.ToHost(); !slices.Equal(got, slices.Repeat([]float32{float32(6 * k)}, m*n)) {
+				t.Errorf("%d x %d x %d: got %v, want all %d", m, n, k, got, 6*k)
+			}
+		}
+	}
+}

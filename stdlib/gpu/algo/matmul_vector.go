@@ -20,16 +20,17 @@ func multiplyVector[S total, C, T any](p product[C, T]) {
 	rounds := max(parts(parts(k, parts(blocksEach*p.task.Hardware().Multiprocessors, blocks)), round), 1)
 	x, stretches := transposed(p.b), parts(k, rounds*round)
 	if stretches <= 1 {
-		p.task.Launch(vectorKernel[C, T, S](byColumns), blocks, p.c, p.a, x, rounds)
+		p.task.Launch(vectorKernel[C, T, S](byColumns), blocks, p.c, p.a, x, rounds, S(0))
 		return
 	}
 	partials := scratch[S](p.task, batches*stretches*m).Reshape(batches, stretches, m)
-	p.task.Launch(vectorKernel[S, T, S](byColumns), blocks*stretches, transposed(partials), p.a, x, rounds)
+	p.task.Launch(vectorKernel[S, T, S](byColumns), blocks*stretches, transposed(partials), p.a, x, rounds, S(0))
 	p.task.Launch(addStretches[C, S], parts(p.c.Len(), threads), p.c, partials)
 }
 
 // vectorKernel returns one that sets out[batch, i, n] to stretch number n of row i of a times x, which is one row.
-func vectorKernel[C, T any, S total](byColumns bool) func(out gpu.Tensor[C], a, x gpu.Tensor[T], rounds int) {
+// Its last argument is there for the same reason as shapes.
+func vectorKernel[C, T any, S total](byColumns bool) func(out gpu.Tensor[C], a, x gpu.Tensor[T], rounds int, _ S) {
 	if byColumns {
 		return dotsByColumns[C, T, S]
 	}
@@ -37,7 +38,7 @@ func vectorKernel[C, T any, S total](byColumns bool) func(out gpu.Tensor[C], a, 
 }
 
 // dotsByRows gives each warp a row.
-func dotsByRows[C, T any, S total](out gpu.Tensor[C], a, x gpu.Tensor[T], rounds int) {
+func dotsByRows[C, T any, S total](out gpu.Tensor[C], a, x gpu.Tensor[T], rounds int, _ S) {
 	stretch := rounds * roundByRows
 	batch, i, n := acrossTile(out, warps, 1)
 	if i += gpu.ThreadIdx().X / lanes; i >= a.Dim(rowAxis) {
@@ -64,7 +65,7 @@ func dotsByRows[C, T any, S total](out gpu.Tensor[C], a, x gpu.Tensor[T], rounds
 }
 
 // dotsByColumns gives each lane a run of rows, and the warps take the columns in turn.
-func dotsByColumns[C, T any, S total](out gpu.Tensor[C], a, x gpu.Tensor[T], rounds int) {
+func dotsByColumns[C, T any, S total](out gpu.Tensor[C], a, x gpu.Tensor[T], rounds int, _ S) {
 	stretch := rounds * roundByColumns
 	batch, top, n := acrossTile(out, run*lanes, 1)
 	thread := gpu.ThreadIdx().X
