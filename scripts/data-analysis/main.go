@@ -1,0 +1,105 @@
+// Data-analysis filters, sorts, groups and sums a table of keys and values.
+// Its argument is an .npz archive with the columns "keys" and "values". Without one it makes up 20 million rows.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"time"
+
+	"github.com/gpurepl/gpurepl/stdlib/gpu"
+	"github.com/gpurepl/gpurepl/stdlib/gpu/algo"
+	"github.com/gpurepl/gpurepl/stdlib/npy"
+)
+
+var (
+	check  = flag.Bool("check", true, "compare with plain loops on the host")
+	repeat = flag.Int("repeat", 0, "do the device's work so many more times, and print its mean time")
+)
+
+const threshold, bins, best = 0.5, 100, 10
+
+type row struct {
+	key   int32
+	value float32
+}
+
+type report struct {
+	large           *gpu.Array[row] // the rows above the threshold
+	byKey           *gpu.Array[float64]
+	groups          *gpu.Array[int32]
+	totals, running *gpu.Array[float64]
+	top             *gpu.Array[float32]
+	histogram       *gpu.Array[int]
+}
+
+func add(a, b float64) float64 { return a + b }
+
+// binOf covers the values from -5 to 5.
+func binOf(value float32) int { return int(math.Floor(float64(value+5) * bins / 10)) }
+
+func analyze(keys *gpu.Array[int32], values *gpu.Array[float32]) (r report) {
+	n := keys.Len()
+	rows, wide := gpu.Alloc[row](n), gpu.Alloc[float64](n)
+	gpu.For(n, func(i int) {
+		rows.Set(i, row{keys.At(i), values.At(i)})
+		wide.Set(i, float64(values.At(i)))
+	})
+	r.large = algo.Filter(rows, func(r row) bool { return r.value > threshold })
+
+	sortedKeys := keys.Clone()
+	r.byKey = wide.Clone()
+	algo.SortByKey(sortedKeys, r.byKey)
+	r.groups, r.totals = algo.ReduceByKey(sortedKeys, r.byKey, add)
+
+	algo.Scan(wide, wide, 0, add)
+	r.running = wide
+	r.top, _ = algo.TopK(values, min(best, n))
+	r.histogram = algo.Histogram(n, bins, func(i int) int { return binOf(values.At(i)) })
+	return r
+}
+
+func main() {
+	flag.Parse()
+	keys, values, err := table(flag.Arg(0))
+	if err != nil {
+		log.Fatal(err)
+	}
+	r := analyze(keys, values)
+	fmt.Printf("%d rows in %d groups, %d of them above %v\n", keys.Len(), r.groups.Len(), r.large.Len(), threshold)
+	fmt.Printf("the largest values are %.3f\n", r.top.ToHost())
+
+	if *repeat > 0 {
+		total := gpu.Time(func() {
+			for range *repeat {
+				analyze(keys, values)
+			}
+		})
+		fmt.Println("device time:", total/time.Duration(*repeat))
+	}
+	if *check {
+		if err := r.compare(keys.ToHost(), values.ToHost()); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println("the host agrees")
+	}
+}
+
+func table(archive string) (*gpu.Array[int32], *gpu.Array[float32], error) {
+	if archive != "" {
+		keys, _, keysErr := npy.LoadArray[int32](archive + "/keys")
+		values, _, valuesErr := npy.LoadArray[float32](archive + "/values")
+		return keys, values, errors.Join(keysErr, valuesErr)
+	}
+	n := 20_000_000
+	if gpu.Current().Simulated() {
+		n = 5000
+	}
+	keys, values := gpu.Alloc[int32](n), gpu.Alloc[float32](n)
+	keys.Random(1, 0, 1000)
+	values.Random(2, -4, 4)
+	return keys, values, nil
+}
