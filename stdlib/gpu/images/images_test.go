@@ -36,7 +36,7 @@ func TestFilesOfPillow(t *testing.T) {
 		{"grey.jpg", 4, "[1 1 4] [200 200 200 255]"},
 	} {
 		tensor := load[uint8](t, "testdata/"+test.name, test.channels)
-		if got := fmt.Sprint(tensor.Shape(), tensor.ToHost()); got != test.want {
+		if got := fmt.Sprintf("%v %d", tensor.Shape(), tensor.ToHost()); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
 		}
 	}

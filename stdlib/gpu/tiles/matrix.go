@@ -11,7 +11,7 @@ import (
 // columns in multiples of 32. A thread has 255 registers, so more than about 190 sums each are slow.
 type Matrix[S any] struct {
 	// The compiler copies and clears up to 64 numbers without a loop, and drops those that are not used.
-	a, b, c, d [64]float32
+	a, b, c, d [64]float32 //nolint:unused // sum reaches the others from a
 }
 
 // The layout is that of the tensor cores. The warps take strips of 16 rows in turn. In a strip, each
