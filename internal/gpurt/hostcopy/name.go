@@ -42,13 +42,19 @@ func (s *Set) step(p *piece, at int) string {
 }
 
 // Nested returns the device memory of all that only links lead to, and a function that names a byte of it.
-// The function stays valid after Reset.
+// The function stays valid after Reset, and keeps none of that memory alive, nor the arrays in it.
 func (s *Set) Nested() (device uint64, size int, name func(offset int) string) {
 	i := slices.IndexFunc(s.parcels, func(p parcel) bool { return p.nested })
 	if i < 0 {
 		return 0, 0, nil
 	}
 	device, kept := s.parcels[i].device, Set{Roots: slices.Clone(s.Roots), pieces: slices.Clone(s.pieces)}
+	for i := range kept.Roots {
+		kept.Roots[i].Start = nil
+	}
+	for i := range kept.pieces {
+		kept.pieces[i].start = nil
+	}
 	return device, len(s.parcels[i].image), func(offset int) string {
 		for i, p := range kept.pieces {
 			if at := device + uint64(offset) - p.device; at < uint64(p.size) {

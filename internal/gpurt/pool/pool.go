@@ -93,15 +93,18 @@ func (p *Pool) allocate(size int) (driver.DevicePtr, error) {
 			return 0, err
 		}
 	}
-	ptr, err := p.drv.MemAlloc(p.ctx, size)
-	if driver.CodeOf(err) != driver.CUDA_ERROR_OUT_OF_MEMORY {
-		return ptr, err
+	// What a sync.Pool or a cleanup still refers to goes only with a second collection.
+	const collections = 2
+	for tried := 0; ; tried++ {
+		ptr, err := p.drv.MemAlloc(p.ctx, size)
+		if tried == collections || driver.CodeOf(err) != driver.CUDA_ERROR_OUT_OF_MEMORY {
+			return ptr, err
+		}
+		p.collect()
+		if err := p.trim(); err != nil {
+			return 0, err
+		}
 	}
-	p.collect()
-	if err := p.trim(); err != nil {
-		return 0, err
-	}
-	return p.drv.MemAlloc(p.ctx, size)
 }
 
 // Put gives a block back. It must be called at most once for a block.

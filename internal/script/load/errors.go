@@ -39,7 +39,7 @@ func (list Errors) Error() string {
 func (p *Program) Report(errs []types.Error) Errors {
 	var list Errors
 	for _, e := range errs {
-		next := Error{p.Fset.Position(e.Pos), e.Msg + arrayHint(e.Msg)}
+		next := Error{p.Fset.Position(e.Pos), e.Msg + hintFor(e.Msg)}
 		if detail, ok := strings.CutPrefix(e.Msg, "\t"); ok && len(list) > 0 {
 			next.Msg = detail
 			list[len(list)-1].Msg += "\n\t" + next.Error()
