@@ -93,8 +93,8 @@ func (j *job) putLengths(in *kernel.Input, length, capacity int) {
 // findings returns what the filled job has that its unit was not compiled for.
 func (j *job) findings() kernel.Findings {
 	findings := j.hosts.Unknown
-	if j.unit.Rooms.Vary() {
-		findings.Rooms = j.unit.Rooms.Outgrown(frontend.LaunchData{Params: j.params, Pieces: j.hosts.Pieces})
+	if len(j.unit.Makes) > 0 {
+		findings.MakeSizes = j.unit.Makes.Outgrown(frontend.LaunchData{Params: j.params, Pieces: j.hosts.Pieces})
 	}
 	return findings
 }

@@ -47,6 +47,7 @@ type Link struct {
 	Offset int64
 	Type   types.Type
 	To     *Memory
+	Header *Memory // stands for the headers of an ArrayLink
 	Count  int64
 	Spare  bool // the slice's capacity travels
 }
@@ -93,18 +94,18 @@ type FoundFunc struct {
 
 // Findings are what launches have met that no guard can describe, and that code must be compiled for.
 type Findings struct {
-	Types []types.Type        // in the interfaces of nested data
-	Funcs []FoundFunc         // in its function values
-	Rooms map[FaultSite]int64 // the elements that each call of make needs
+	Types     []types.Type        // in the interfaces of nested data
+	Funcs     []FoundFunc         // in its function values
+	MakeSizes map[FaultSite]int64 // the elements that each call of make needs
 }
 
 // Empty reports whether there are no findings.
-func (f Findings) Empty() bool { return len(f.Types)+len(f.Funcs)+len(f.Rooms) == 0 }
+func (f Findings) Empty() bool { return len(f.Types)+len(f.Funcs)+len(f.MakeSizes) == 0 }
 
 // With returns the findings of both.
 func (f Findings) With(more Findings) Findings {
-	rooms := map[FaultSite]int64{}
-	maps.Copy(rooms, f.Rooms)
-	maps.Copy(rooms, more.Rooms)
-	return Findings{slices.Concat(f.Types, more.Types), slices.Concat(f.Funcs, more.Funcs), rooms}
+	sizes := map[FaultSite]int64{}
+	maps.Copy(sizes, f.MakeSizes)
+	maps.Copy(sizes, more.MakeSizes)
+	return Findings{slices.Concat(f.Types, more.Types), slices.Concat(f.Funcs, more.Funcs), sizes}
 }

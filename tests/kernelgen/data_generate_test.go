@@ -208,7 +208,7 @@ func (g *dataGenerator) failure() string {
 }
 
 func (g *dataGenerator) others() {
-	kind, v, rows := g.IntN(9), g.newName(), g.holder()+".rows"
+	kind, v, rows := g.IntN(12), g.newName(), g.holder()+".rows"
 	if g.crowded {
 		kind %= 4
 	}
@@ -230,6 +230,15 @@ func (g *dataGenerator) others() {
 		g.line("%s(%s)", g.one("slices.Sort", "slices.Reverse", "clear"), g.within(rows))
 	case 7:
 		g.note("int(%s.n.hits) + %[1]s.n.val + int(%s)", g.holder(), g.within(g.holder()+".table"))
+	case 8:
+		row := g.within(rows)
+		g.line("%s := make([]int, len(%s)*(hp.n.key+5)); copy(%[1]s, %[2]s)", v, row)
+		g.note("len(%s) + slices.Index(%[1]s, 5)", v)
+	case 9:
+		g.line("{ i := at(%s, 3); %s := nodes[i]; %[2]s.val += 7; nodes[i] = %[2]s }", g.number(), v)
+	case 10:
+		g.line("if %s := new(short); errors.As(%s, %[1]s) { out[t] += %[1]s.by }", v, g.failure())
+		g.line("if %s == 3 { panic(during{%s}) }", g.number(), g.failure())
 	default:
 		g.line("%s := *hp; hp.n.val++; out[t] += %[1]s.n.val + int(%[1]s.table[n])", v)
 	}

@@ -64,7 +64,7 @@ type short struct{ by, of int }
 type during struct{ err error }
 
 func (short) Error() string     { return "short" }
-func (during) Error() string    { return "during" }
+func (d during) Error() string  { return fmt.Sprint("during ", d.err) }
 func (d during) Unwrap() error { return d.err }
 
 var (

@@ -125,7 +125,9 @@ func (s site) callBodiless(pkg, name string) value {
 	}
 	// The user knows the function that they called, and not what that one needs.
 	for f := s.caller; f != nil && !isUsers(packageOf(f.fn)); f = f.caller {
-		pkg, name = packageOf(f.fn), qualifiedName(f.fn)
+		if !library.owns(f.fn) {
+			pkg, name = packageOf(f.fn), qualifiedName(f.fn)
+		}
 	}
 	s.refuseCall(pkg, name)
 	return nil

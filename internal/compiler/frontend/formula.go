@@ -44,9 +44,10 @@ type formulaMaker struct {
 	passed   map[*ir.Value][]*ir.Value // the arguments for each parameter
 	stores   map[*ir.Var][]*ir.Value
 
-	terms  map[*ir.Value]*term
-	loops  map[*ir.Loop]*termLoop
-	budget *int // how many more terms may be tried
+	terms   map[*ir.Value]*term
+	loops   map[*ir.Loop]*termLoop
+	budget  *int // how many more terms may be tried
+	cancels bool // it looks for differences in which what is unknown cancels out, which takes longer
 }
 
 func (p *program) newFormulaMaker(pointers *pointsTo) *formulaMaker {
@@ -85,20 +86,27 @@ func (m *formulaMaker) stored(load *ir.Value) (values []*ir.Value) {
 				held = append(held, store.Args[1])
 			}
 		}
-		trial := *m
-		trial.terms, trial.loops = maps.Clone(m.terms), map[*ir.Loop]*termLoop{}
-		if !slices.ContainsFunc(held, func(v *ir.Value) bool { _, ok := trial.term(v); return !ok }) {
+		if m.computable(held...) {
 			values = append(values, held...)
 		}
 	}
 	return values
 }
 
+// computable reports whether some values have terms, and keeps none of those.
+func (m *formulaMaker) computable(values ...*ir.Value) bool {
+	trial := *m
+	trial.terms, trial.loops = maps.Clone(m.terms), map[*ir.Loop]*termLoop{}
+	return !slices.ContainsFunc(values, func(v *ir.Value) bool { _, ok := trial.term(v); return !ok })
+}
+
 // bound returns a term whose greatest value v does not pass, or nil.
 func (m *formulaMaker) bound(v *ir.Value) *term {
-	m.terms, m.loops, m.budget = map[*ir.Value]*term{}, map[*ir.Loop]*termLoop{}, new(maxTerms)
-	if t, ok := m.term(v); ok {
-		return t
+	for _, m.cancels = range []bool{false, true} {
+		m.terms, m.loops, m.budget = map[*ir.Value]*term{}, map[*ir.Loop]*termLoop{}, new(maxTerms)
+		if t, ok := m.term(v); ok {
+			return t
+		}
 	}
 	if v.Op != ir.Min {
 		return nil
@@ -141,6 +149,8 @@ func (m *formulaMaker) term(v *ir.Value) (t *term, ok bool) {
 		if loop.Contains(v.Block.Preds[0]) {
 			args = []*ir.Value{args[1], args[0]}
 		}
+	case v.Op == ir.Sub && v.Type == ir.I64 && m.cancels:
+		return t, m.difference(t, v)
 	case v.Op == ir.Select:
 		args = args[1:]
 	case v.Op != ir.Const && v.Op != ir.Phi && !evaluable(v):
@@ -153,7 +163,7 @@ func (m *formulaMaker) term(v *ir.Value) (t *term, ok bool) {
 		}
 		t.args, t.op.Args = append(t.args, arg), append(t.op.Args, &arg.op)
 	}
-	return t, true
+	return t, v.Op != ir.Sub || !t.args[1].differsByElement(map[*term]bool{})
 }
 
 func evaluable(v *ir.Value) bool {

@@ -1,6 +1,9 @@
 package frontend
 
 import (
+	"go/types"
+	"slices"
+
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
@@ -19,7 +22,7 @@ type hostNumbers struct {
 func (m *formulaMaker) numbersAt(load *ir.Value) *hostNumbers {
 	h := &hostNumbers{number: ir.Parameter{Type: load.Type, Width: load.Width()}}
 	for _, t := range m.pointers.targets(load.Args[0]) {
-		if !t.onHost() || t.memory().Size == 0 || m.mayBeArray(t.input) {
+		if !t.onHost() || t.memory().Size == 0 || m.mayBeArray(t) {
 			return nil
 		}
 		h.memories = append(h.memories, t.memory())
@@ -29,18 +32,29 @@ func (m *formulaMaker) numbersAt(load *ir.Value) *hostNumbers {
 		h.stride = gcd(h.stride, base.Int)
 		base, offset = base.Args[0].Base()
 	}
-	if len(h.memories) == 0 {
-		return nil
-	}
 	return h
 }
 
-// mayBeArray reports whether an input, which may be nil, can be on the device already.
-func (p *program) mayBeArray(in *input) bool {
-	if in == nil {
+// differsByElement reports whether a term stands for the numbers of many elements. Subtracting those would pair
+// each with every other, and the rows of ends[i] - starts[i] would all seem as long as the whole.
+func (t *term) differsByElement(seen map[*term]bool) bool {
+	if seen[t] {
 		return false
 	}
-	return in.Kind == kernel.Array || in.Kind == kernel.Slice && in.Place.Kind == kernel.Arg && p.layouts.of(in.Elem).plain
+	seen[t] = true
+	inArg := func(arg *term) bool { return arg.differsByElement(seen) }
+	return t.host != nil && !t.host.exact || slices.ContainsFunc(t.args, inArg)
+}
+
+// mayBeArray reports whether a target can be the elements of a device array.
+func (p *program) mayBeArray(t target) bool {
+	if in := t.input; in != nil {
+		isArgument := in.Kind == kernel.Slice && in.Place.Kind == kernel.Arg
+		return in.Kind == kernel.Array || isArgument && p.layouts.of(in.Elem).plain
+	}
+	return slices.ContainsFunc(p.elements, func(m *kernel.Memory) bool {
+		return arrayElem(m.Type) != nil && types.Identical(arrayElem(m.Type).Underlying(), t.nested.Type.Underlying())
+	})
 }
 
 func (h *hostNumbers) values(launch LaunchData) (values []int64) {

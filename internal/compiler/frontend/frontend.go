@@ -66,6 +66,6 @@ type Translation struct {
 	SharedVars  map[*ir.Var]kernel.SharedVar
 	// UsesMethodSets says that the code depends on which methods some types have.
 	UsesMethodSets bool
-	Rooms          Rooms
+	Makes          Makes
 	Template       kernel.Code // what all variants have in common
 }

@@ -11,19 +11,19 @@ import (
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
-// make gives a variable of the thread's own. Where its size is not constant, the variable has room
-// for what launches have needed so far: each computes the size, and one that needs more compiles again.
+// make gives a variable of the thread's own. Where its size is not constant, the variable reserves
+// what launches have needed so far: each computes the size, and one that needs more compiles again.
 
-// firstRoom is how many bytes such a variable has before any launch.
-const firstRoom = 128
+// firstReserved is how many bytes such a variable has before any launch.
+const firstReserved = 128
 
 // A sizedMake is a call of make whose size is not constant. It is the Aux of its Renew.
 type sizedMake struct {
-	site       kernel.FaultSite // of the check that the size fits
-	room, most int64            // in elements
+	site           kernel.FaultSite // of the check that the size fits
+	reserved, most int64            // in elements
 }
 
-func (m *sizedMake) String() string { return fmt.Sprint("room for ", m.room) }
+func (m *sizedMake) String() string { return fmt.Sprint(m.reserved, " reserved") }
 
 // makeSlice serves the sizes that are not constants of the source; go/ssa has handled those.
 func (f *frame) makeSlice(v *ssa.MakeSlice) value {
@@ -49,7 +49,7 @@ func (e emitter) newElements(slice types.Type, capacity *ir.Value) *ir.Value {
 	if capacity.Op == ir.Const {
 		return e.variable(name, e.layouts.of(types.NewArray(elem, max(capacity.Int, 0))))
 	}
-	return e.room(name, elem, capacity)
+	return e.reserve(name, elem, capacity)
 }
 
 // checkedSize returns the length that a call of make asks for.
@@ -60,49 +60,66 @@ func (f *frame) checkedSize(v *ssa.MakeSlice) *ir.Value {
 	return length
 }
 
-func (e emitter) room(name string, elem types.Type, capacity *ir.Value) *ir.Value {
+func (e emitter) reserve(name string, elem types.Type, capacity *ir.Value) *ir.Value {
 	size := max(e.layouts.of(elem).size, 1)
 	m := &sizedMake{most: maxLocalBytes / size}
-	m.site = kernel.FaultSite{Kind: kernel.Worded, Pos: e.Pos.Position,
-		Format: "make of %d elements for " + name + ": a kernel needs a size that follows from its launch, and %d at most"}
-	m.room = max(e.request.Findings.Rooms[m.site], firstRoom/size, 1)
-	p := e.place(name, e.layouts.of(types.NewArray(elem, m.room)))
+	m.site = kernel.FaultSite{Kind: kernel.Worded, Pos: e.Pos.Position, Format: "make of %d elements for " + name +
+		": a kernel needs a size that follows from its launch, and %d at most"}
+	m.reserved = max(e.request.Findings.MakeSizes[m.site], e.constantMakes[m.site], firstReserved/size, 1)
+	e.sizedMakes[m.site] = m
+	p := e.place(name, e.layouts.of(types.NewArray(elem, m.reserved)))
 	e.EmitAux(ir.Renew, ir.Void, 0, m, p, capacity)
-	e.check(e.Imm(ir.LeU, capacity, m.room), m.site, capacity, e.Int64(m.most))
+	e.check(e.Imm(ir.LeU, capacity, m.reserved), m.site, capacity, e.Int64(m.most))
 	return p
 }
 
-// Rooms finds the sizes that a launch asks of make.
-type Rooms struct {
-	makes []*sizedMake
-	sizes []formula
-}
-
-// Vary reports whether any size depends on the launch.
-func (r Rooms) Vary() bool { return len(r.makes) > 0 }
-
-// Outgrown returns the room that a launch needs, for each call of make that has less.
-// A size that no thread could have is left to fault, since the call may not be reached.
-func (r Rooms) Outgrown(launch LaunchData) (rooms map[kernel.FaultSite]int64) {
-	for i, m := range r.makes {
-		for _, n := range r.sizes[i].values(launch) {
-			if n <= max(m.room, rooms[m.site]) || n > m.most {
+// reserveConstants starts over if a size has turned out to be a constant that does not fit.
+// Its check has then failed for good, and taken the variable and all later code with it.
+func (p *program) reserveConstants() {
+	for _, f := range p.funcs {
+		for v := range f.All() {
+			if v.Op != ir.Check || !v.Args[0].IsConst(0) {
 				continue
 			}
-			if rooms == nil {
-				rooms = map[kernel.FaultSite]int64{}
-			}
-			const generous = 16 // a room up to this part of the most is rounded up, so that sizes can vary
-			if rooms[m.site] = n; n <= m.most/generous {
-				rooms[m.site] = 1 << bits.Len64(uint64(n-1))
+			m := p.sizedMakes[p.faults[v.Int]]
+			if m != nil && v.Args[1].Op == ir.Const && m.reserved < v.Args[1].Int && v.Args[1].Int <= m.most {
+				p.constantMakes[m.site] = v.Args[1].Int
+				panic(startOver{})
 			}
 		}
 	}
-	return rooms
 }
 
-// findRooms refuses the sizes that a launch cannot compute.
-func (p *program) findRooms(pointers *pointsTo) (r Rooms) {
+// Makes are the calls of make whose sizes depend on the launch.
+type Makes []measuredMake
+
+type measuredMake struct {
+	*sizedMake
+	size formula
+}
+
+// Outgrown returns the elements that a launch needs, for each call of make that has reserved fewer.
+// A size that no thread could have is left to fault, since the call may not be reached.
+func (makes Makes) Outgrown(launch LaunchData) (needed map[kernel.FaultSite]int64) {
+	for _, m := range makes {
+		for _, n := range m.size.values(launch) {
+			if n <= max(m.reserved, needed[m.site]) || n > m.most {
+				continue
+			}
+			if needed == nil {
+				needed = map[kernel.FaultSite]int64{}
+			}
+			const generous = 16 // a size up to this part of the most is rounded up, so that sizes can vary
+			if needed[m.site] = n; n <= m.most/generous {
+				needed[m.site] = 1 << bits.Len64(uint64(n-1))
+			}
+		}
+	}
+	return needed
+}
+
+// measureMakes refuses the sizes that a launch cannot compute.
+func (p *program) measureMakes(pointers *pointsTo) (makes Makes) {
 	var formulas *formulaMaker
 	for _, f := range p.funcs {
 		for v := range f.All() {
@@ -115,13 +132,13 @@ func (p *program) findRooms(pointers *pointsTo) (r Rooms) {
 			}
 			size := formulas.bound(v.Args[1])
 			if size == nil {
-				refuse(v.Pos, "make in a kernel needs a size that follows from constants, arguments and outer variables: "+
-					"make the largest that it can be, and reslice")
+				refuse(v.Pos, "make in a kernel needs a size that follows from constants, arguments "+
+					"and outer variables: make the largest that it can be, and reslice")
 			}
-			r.makes, r.sizes = append(r.makes, m), append(r.sizes, formula{size})
+			makes = append(makes, measuredMake{m, formula{size}})
 		}
 	}
-	return r
+	return makes
 }
 
 // extendsBy returns a test for append(s, list...), for which a list of zeros need not be made.

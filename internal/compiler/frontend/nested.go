@@ -142,7 +142,7 @@ func (p *program) findLinks(t types.Type, l *layout) []kernel.Link {
 	switch u := t.Underlying().(type) {
 	case *types.Pointer:
 		if link.To = p.elementsOf(u.Elem()); arrayElem(u.Elem()) != nil {
-			link.Kind, link.To = kernel.ArrayLink, p.elementsOf(arrayElem(u.Elem()))
+			link.Kind, link.Header, link.To = kernel.ArrayLink, link.To, p.elementsOf(arrayElem(u.Elem()))
 		}
 	case *types.Slice:
 		link.Kind, link.To, link.Spare = kernel.SliceLink, p.elementsOf(u.Elem()), p.withCapacity(u.Elem())

@@ -27,6 +27,8 @@ type decisions struct {
 	appended  []types.Type    // the elements of the slices whose capacity matters
 	slotPlan  slotPlan
 	byAddress bool
+	// constantMakes has the sizes of the calls of make that only folding shows to be constant.
+	constantMakes map[kernel.FaultSite]int64
 
 	tileChoices tileChoices
 }
@@ -70,6 +72,7 @@ type program struct {
 
 	faults        []kernel.FaultSite
 	faultNumbers  map[kernel.FaultSite]int
+	sizedMakes    map[kernel.FaultSite]*sizedMake
 	prints        []kernel.PrintSite
 	notes         notes
 	strings       *ir.Var
@@ -86,7 +89,10 @@ type program struct {
 // Translate translates a function and all that it calls. Its errors have a position and the call chain.
 func Translate(request Request, asm AsmParser) (t *Translation, err error) {
 	defer Catch(request.Func.Name(), &err)
-	d := &decisions{outlined: map[*ssa.Function]bool{}, changing: map[string]bool{}, byAddress: request.ByAddress}
+	d := &decisions{
+		outlined: map[*ssa.Function]bool{}, changing: map[string]bool{}, byAddress: request.ByAddress,
+		constantMakes: map[kernel.FaultSite]int64{},
+	}
 	for t == nil {
 		t = attempt(request, asm, d)
 	}
@@ -103,6 +109,7 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	p, name := newProgram(request, asm, d), displayName(request.Func)
 	p.translateEntry(name)
 	p.resolve()
+	p.reserveConstants()
 	p.emptyBoxes()
 	p.recursive = recurses(p.funcs[0], map[*ir.Func]bool{})
 
@@ -110,7 +117,7 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	p.dropWriteBacks(pointers)
 	p.markWrites(pointers)
 	p.checkLifetimes(pointers)
-	rooms := p.findRooms(pointers)
+	makes := p.measureMakes(pointers)
 	p.confineRefused(pointers)
 	for _, f := range p.funcs {
 		p.passValues(f)
@@ -125,7 +132,7 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	stackBytes := p.guardStack()
 	plan := p.plan(name)
 	return p.finishTiles(&Translation{
-		Plan: plan, Funcs: p.funcs, ParamOffsets: p.paramOffsets, Rooms: rooms,
+		Plan: plan, Funcs: p.funcs, ParamOffsets: p.paramOffsets, Makes: makes,
 		Definitions: p.definitions, UsesMethodSets: p.usesMethodSets, SharedVars: p.sharedVars,
 		Template: kernel.Code{Faults: p.faults, Prints: p.prints, Notes: p.notes.list, Strings: string(p.strings.Data), StackBytes: stackBytes},
 	})
@@ -146,8 +153,9 @@ func newProgram(request Request, asm AsmParser, d *decisions) *program {
 		viewed: map[*kernel.Place]bool{}, fieldAt: map[*kernel.Place]*field{}, inputFor: map[inputKey]*input{},
 
 		faultNumbers: map[kernel.FaultSite]int{}, stringOffsets: map[string]int{},
-		strings:  &ir.Var{Name: "strings", Space: ir.Global, Align: 1},
-		sharedAt: map[*ssa.Call]*ir.Var{}, sharedVars: map[*ir.Var]kernel.SharedVar{},
+		sizedMakes: map[kernel.FaultSite]*sizedMake{},
+		strings:    &ir.Var{Name: "strings", Space: ir.Global, Align: 1},
+		sharedAt:   map[*ssa.Call]*ir.Var{}, sharedVars: map[*ir.Var]kernel.SharedVar{},
 	}
 	p.startNested()
 	return p

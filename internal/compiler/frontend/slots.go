@@ -32,6 +32,7 @@ const (
 	pointerSlot
 )
 
+// maxSlots bounds the slots that a value gets for the values in its interfaces. It always gets enough for itself.
 var maxSlots = slotCount{numberSlot: 32, pointerSlot: 12}
 
 // maxSlotDepth is how deeply values in slots can nest, where they hold interfaces themselves.
@@ -88,8 +89,7 @@ func ownSlots(l *layout) (count slotCount) {
 
 // moveToSlots puts the values of type t in slots from the next attempt on, and reports whether they fit.
 func (p *program) moveToSlots(t types.Type) bool {
-	l := p.layouts.of(t)
-	if own := ownSlots(l); l.large || own[numberSlot] > maxSlots[numberSlot] || own[pointerSlot] > maxSlots[pointerSlot] {
+	if p.layouts.of(t).large {
 		return false
 	}
 	plan := &p.slotPlan
@@ -99,7 +99,7 @@ func (p *program) moveToSlots(t types.Type) bool {
 		for _, t := range plan.types {
 			l := p.layouts.of(t)
 			for kind, own := range ownSlots(l) {
-				plan.slots[kind] = min(max(plan.slots[kind], own+l.interfaces*inner[kind]), maxSlots[kind])
+				plan.slots[kind] = max(plan.slots[kind], own, min(own+l.interfaces*inner[kind], maxSlots[kind]))
 			}
 		}
 	}

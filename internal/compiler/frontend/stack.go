@@ -101,8 +101,8 @@ func (p *program) guardStack() int {
 	}
 	p.extendCalls(func(b *ir.Builder) *ir.Value {
 		grown := b.Binary(ir.Sub, b.Register(ir.StackPointer), base[b.Func])
-		room := b.Binary(ir.And, b.Imm(ir.LtU, b.Imm(ir.Add, grown, allowed), 2*allowed), b.Imm(ir.Lt, depth[b.Func], maxCallDepth))
-		p.emitter(b).check(room, kernel.FaultSite{Kind: kernel.StackOverflow}, b.Emit(ir.ZExt, ir.I64, depth[b.Func]))
+		fits := b.Binary(ir.And, b.Imm(ir.LtU, b.Imm(ir.Add, grown, allowed), 2*allowed), b.Imm(ir.Lt, depth[b.Func], maxCallDepth))
+		p.emitter(b).check(fits, kernel.FaultSite{Kind: kernel.StackOverflow}, b.Emit(ir.ZExt, ir.I64, depth[b.Func]))
 		return b.Imm(ir.Add, depth[b.Func], 1)
 	})
 	p.extendCalls(func(b *ir.Builder) *ir.Value { return base[b.Func] })

@@ -26,7 +26,7 @@ func standIn(pkg, name string) *ssa.Function {
 	return library.function(standardPath, standInPrefix[pkg]+strings.ToUpper(name[:1])+strings.ReplaceAll(name[1:], ".", ""))
 }
 
-// callStandIn leaves out the receiver, since the only methods are those of the byte orders.
+// callStandIn leaves out a receiver that fn does not take, as with the byte orders.
 func (s site) callStandIn(fn *ssa.Function) value {
 	s.fn, s.args = fn, s.args[len(s.args)-len(fn.Params):]
 	return s.call()
@@ -182,6 +182,8 @@ func (s site) refuseCall(pkg, name string) {
 		instead = "use fmt.Print, Printf or Println"
 	case pkg == "encoding/binary":
 		instead = "use the methods of binary.LittleEndian and binary.BigEndian"
+	case full == "sort.Reverse":
+		instead = "use slices.SortFunc with the opposite order"
 	case pkg == "bytes":
 		instead = "use package slices"
 	}

@@ -118,6 +118,17 @@ func noMake(out []int) {
 	out[0] = len(make([]int, out[1])) // needs a size that follows from
 }
 
+var starts []int
+
+func noMakeOfDifference(out []int, i int) {
+	out[0] = len(make([]int, starts[i+1]-starts[i])) // needs a size that follows from
+}
+
+func noMakeByThread(out []int, w int) {
+	i := gpu.GlobalIdx().X
+	out[0] = len(make([]int, len(out[i:(i+1)*w]))) // needs a size that follows from
+}
+
 func noHostString(out []int) {
 	out[0] = len(title) // title is a string from the host
 }

@@ -17,6 +17,11 @@ func SortSearch(n int, found func(int) bool) int {
 	return low
 }
 
+func SortFind(n int, compare func(int) int) (int, bool) {
+	i := SortSearch(n, func(i int) bool { return compare(i) <= 0 })
+	return i, i < n && compare(i) == 0
+}
+
 func SortSearchInts(a []int, x int) int {
 	return SortSearch(len(a), func(i int) bool { return a[i] >= x })
 }
@@ -32,13 +37,23 @@ func SortSlice(x any, less func(i, j int) bool) {
 func SortSliceStable(x any, less func(i, j int) bool) { SortSlice(x, less) }
 
 func SortInts(x []int) {
-	mergeSort(len(x), func(i, j int) bool { return x[i] < x[j] }, func(i, j int) { x[i], x[j] = x[j], x[i] })
+	mergeSort(len(x), func(i, j int) bool { return x[i] < x[j] }, func(i, j int) { SortIntSliceSwap(x, i, j) })
 }
 
 func SortFloat64s(x []float64) {
-	less := func(i, j int) bool { return x[i] < x[j] || x[i] != x[i] && x[j] == x[j] }
-	mergeSort(len(x), less, func(i, j int) { x[i], x[j] = x[j], x[i] })
+	less := func(i, j int) bool { return SortFloat64SliceLess(x, i, j) }
+	mergeSort(len(x), less, func(i, j int) { SortFloat64SliceSwap(x, i, j) })
 }
+
+func SortIntSliceLen(x []int) int             { return len(x) }
+func SortIntSliceLess(x []int, i, j int) bool { return x[i] < x[j] }
+func SortIntSliceSwap(x []int, i, j int)      { x[i], x[j] = x[j], x[i] }
+
+func SortFloat64SliceLen(x []float64) int { return len(x) }
+func SortFloat64SliceLess(x []float64, i, j int) bool {
+	return x[i] < x[j] || x[i] != x[i] && x[j] == x[j]
+}
+func SortFloat64SliceSwap(x []float64, i, j int) { x[i], x[j] = x[j], x[i] }
 
 type sortable interface {
 	Len() int

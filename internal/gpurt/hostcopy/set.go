@@ -128,7 +128,8 @@ func (s *Set) AddLinked(name string, param int, link *kernel.Link, p unsafe.Poin
 func (s *Set) Pieces(memory *kernel.Memory) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for i := range s.pieces {
-			if p := &s.pieces[i]; p.memory == memory && !yield(bytesAt(p.start, p.size)) {
+			p := &s.pieces[i]
+			if (p.memory == memory || p.link != nil && p.link.Header == memory) && !yield(bytesAt(p.start, p.size)) {
 				return
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"gpu"
 	"math"
 	"slices"
+	"sort"
 )
 
 type Expr interface {
@@ -135,6 +136,44 @@ func sizesFromData() {
 	}
 }
 
+// Sizes that only folding shows to be constant, and that do not depend on the thread although they name it.
+func sizesThatCancel() {
+	data, out := make([]int, 400), make([][3]int, 4)
+	for _, w := range []int{3, 100} {
+		gpu.For(len(out), func(i int) {
+			own := layer{width: 70}
+			row, fixed := data[i*w:(i+1)*w], data[i*25:i*25+25]
+			out[i] = [3]int{median(row) + len(make([]int, len(row))), median(fixed), len(make([]int, own.width))}
+		})
+		fmt.Println(out)
+	}
+}
+
+type Sizer interface{ Size() int }
+
+func (v Var) Size() int { return int(v) }
+
+func sizesBehindLinks() {
+	arrays := []*gpu.Array[byte]{gpu.Alloc[byte](3), gpu.Alloc[byte](50)}
+	sizers, least, out := []Sizer{Var(40), Var(200)}, Sizer(Var(90)), make([]int, 2)
+	gpu.For(len(out), func(i int) {
+		out[i] = len(make([]int, arrays[i].Len())) + len(make([]int, least.Size()+sizers[i].Size()))
+	})
+	fmt.Println(out)
+}
+
+func sorts() {
+	ints, floats, found := [][]int{{3, 1, 2}}, [][]float64{{1, math.NaN(), -2}}, []int{0}
+	gpu.For(1, func(i int) {
+		sort.Sort(sort.IntSlice(ints[i]))
+		sort.Stable(sort.Float64Slice(floats[i]))
+		if at, ok := sort.Find(3, func(j int) int { return 3 - ints[i][j] }); ok {
+			found[i] = at
+		}
+	})
+	fmt.Println(ints, floats, found)
+}
+
 type body struct {
 	name  string
 	trail []int
@@ -171,6 +210,9 @@ func deferredOnNil() {
 func main() {
 	expressions()
 	sizesFromData()
+	sizesThatCancel()
+	sizesBehindLinks()
+	sorts()
 	wholeElements()
 	deferredOnNil()
 }
