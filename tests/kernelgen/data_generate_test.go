@@ -235,7 +235,7 @@ func (g *dataGenerator) others() {
 		g.line("%s := make([]int, len(%s)*(hp.n.key+5)); copy(%[1]s, %[2]s)", v, row)
 		g.note("len(%s) + slices.Index(%[1]s, 5)", v)
 	case 9:
-		g.line("{ i := at(%s, 3); %s := nodes[i]; %[2]s.val += 7; nodes[i] = %[2]s }", g.number(), v)
+		g.line("{ whole := &%s; %s := *whole; %[2]s.val += 7; *whole = %[2]s }", g.within("nodes"), v)
 	case 10:
 		g.line("if %s := new(short); errors.As(%s, %[1]s) { out[t] += %[1]s.by }", v, g.failure())
 		g.line("if %s == 3 { panic(during{%s}) }", g.number(), g.failure())

@@ -11,29 +11,35 @@ import (
 // dropWriteBacks removes the stores that put a pointer, a slice, a string or an interface of the host's back
 // where it was, as in ps[i] = ps[i].moved(). They change nothing, since no kernel can have changed it between.
 func (p *program) dropWriteBacks(pointers *pointsTo) {
-	elsewhere := func(t target) bool { return !t.onHost() }
 	for _, f := range p.funcs {
 		f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
+			if v.Op != ir.Store || v.Aux == nil || !pointers.onlyOnHost(v.Args[0]) {
+				return v
+			}
 			// The host's interfaces have no slots. If the value has changed, its tag is refused.
-			if v.Op != ir.Store || v.Aux == nil || v.Aux != slotWords && !storesWhatWasThere(v) {
-				return v
+			stored := v.Args[1]
+			if v.Aux == slotWords || stored.Op == ir.Load && pointers.sameAddress(v.Args[0], stored.Args[0]) {
+				return nil
 			}
-			if targets := pointers.targets(v.Args[0]); len(targets) == 0 || slices.ContainsFunc(targets, elsewhere) {
-				return v
-			}
-			return nil
+			return v
 		})
 	}
 }
 
-func storesWhatWasThere(store *ir.Value) bool {
-	load := store.Args[1]
-	if load.Op != ir.Load {
+func (a *pointsTo) onlyOnHost(pointer *ir.Value) bool {
+	targets := a.targets(pointer)
+	return len(targets) > 0 && !slices.ContainsFunc(targets, func(t target) bool { return !t.onHost() })
+}
+
+// sameAddress also knows that a pointer of the host's is the same each time that it is loaded.
+func (a *pointsTo) sameAddress(p, q *ir.Value) bool {
+	p, pOffset := p.Base()
+	q, qOffset := q.Base()
+	if pOffset != qOffset || p.Op != q.Op || p.Int != q.Int {
 		return false
 	}
-	from, fromOffset := load.Args[0].Base()
-	to, toOffset := store.Args[0].Base()
-	return from == to && fromOffset == toOffset
+	alike := p.Op == ir.Index && p.Args[1] == q.Args[1] || p.Op == ir.Load && a.onlyOnHost(p.Args[0])
+	return p == q || alike && a.sameAddress(p.Args[0], q.Args[0])
 }
 
 // markWrites finds the inputs that the kernel may write, and refuses what it must not assign.

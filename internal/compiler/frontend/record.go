@@ -153,7 +153,7 @@ func (p *program) refuseOwnPointers(printing *ir.Value, pointers *pointsTo) {
 	if !call.HostPointers || p.writesTarget(call.Args[0].Type) {
 		return
 	}
-	if slices.ContainsFunc(pointers.targets(printing.Args[0]), func(t target) bool { return !t.onHost() }) {
+	if pointer := printing.Args[0]; len(pointers.targets(pointer)) > 0 && !pointers.onlyOnHost(pointer) {
 		refuse(printing.Pos, "a kernel can format a %s of its own only if its fields are booleans, numbers, "+
 			"constant strings and errors: format the fields that matter", typeName(call.Args[0].Type))
 	}

@@ -192,6 +192,12 @@ func (b body) moved() body {
 func wholeElements() {
 	bodies := []body{{"a", []int{1}, Num(2), 1}, {"b", []int{5, 6}, Var(0), 10}}
 	gpu.For(len(bodies), func(i int) { bodies[i] = bodies[i].moved() })
+	groups := [][]body{bodies[1:], bodies[:1]}
+	gpu.For(len(groups), func(i int) {
+		for j := range groups[i] {
+			groups[i][j] = groups[i][j].moved()
+		}
+	})
 	fmt.Println(bodies)
 }
 
