@@ -28,12 +28,13 @@ type row struct {
 }
 
 type report struct {
-	large           *gpu.Array[row] // the rows above the threshold
-	byKey           *gpu.Array[float64]
-	groups          *gpu.Array[int32]
-	totals, running *gpu.Array[float64]
-	top             *gpu.Array[float32]
-	histogram       *gpu.Array[int]
+	large     *gpu.Array[row]     // the rows above the threshold
+	running   *gpu.Array[float64] // the sum up to each row
+	byKey     *gpu.Array[float64] // the values, sorted by their keys
+	groups    *gpu.Array[int32]   // each key once
+	totals    *gpu.Array[float64] // of the groups
+	top       *gpu.Array[float32]
+	histogram *gpu.Array[int]
 }
 
 func add(a, b float64) float64 { return a + b }
@@ -41,25 +42,23 @@ func add(a, b float64) float64 { return a + b }
 // binOf covers the values from -5 to 5.
 func binOf(value float32) int { return int(math.Floor(float64(value+5) * bins / 10)) }
 
-func analyze(keys *gpu.Array[int32], values *gpu.Array[float32]) (r report) {
+func analyze(keys *gpu.Array[int32], values *gpu.Array[float32]) report {
 	n := keys.Len()
-	rows, wide := gpu.Alloc[row](n), gpu.Alloc[float64](n)
-	gpu.For(n, func(i int) {
-		rows.Set(i, row{keys.At(i), values.At(i)})
-		wide.Set(i, float64(values.At(i)))
-	})
-	r.large = algo.Filter(rows, func(r row) bool { return r.value > threshold })
+	above := algo.Where(n, func(i int) bool { return values.At(i) > threshold })
+	large := gpu.Alloc[row](above.Len())
+	gpu.For(above.Len(), func(i int) { large.Set(i, row{keys.At(above.At(i)), values.At(above.At(i))}) })
+
+	wide, running := gpu.Alloc[float64](n), gpu.Alloc[float64](n)
+	gpu.For(n, func(i int) { wide.Set(i, float64(values.At(i))) })
+	algo.Scan(running, wide, 0, add)
 
 	sortedKeys := keys.Clone()
-	r.byKey = wide.Clone()
-	algo.SortByKey(sortedKeys, r.byKey)
-	r.groups, r.totals = algo.ReduceByKey(sortedKeys, r.byKey, add)
+	algo.SortByKey(sortedKeys, wide)
+	groups, totals := algo.ReduceByKey(sortedKeys, wide, add)
 
-	algo.Scan(wide, wide, 0, add)
-	r.running = wide
-	r.top, _ = algo.TopK(values, min(best, n))
-	r.histogram = algo.Histogram(n, bins, func(i int) int { return binOf(values.At(i)) })
-	return r
+	top, _ := algo.TopK(values, min(best, n))
+	histogram := algo.Histogram(n, bins, func(i int) int { return binOf(values.At(i)) })
+	return report{large, running, wide, groups, totals, top, histogram}
 }
 
 func main() {

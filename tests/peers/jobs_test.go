@@ -25,7 +25,7 @@ type job struct {
 
 var jobs = []job{
 	{name: "transformer", repeat: "200", peers: []string{"torch"}, ownInputs: true},
-	{name: "data-analysis", repeat: "30", files: []string{"table.npz"}, peers: []string{"cupy", "torch"}},
+	{name: "data-analysis", repeat: "200", files: []string{"table.npz"}, peers: []string{"cupy", "torch"}},
 	{name: "image-pipeline", repeat: "200", files: []string{"picture.png", "edges.png"}, peers: []string{"cupy", "torch"}},
 	{name: "conjugate-gradient", repeat: "3", peers: []string{"cupy", "torch"}},
 }

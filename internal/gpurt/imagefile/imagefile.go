@@ -135,7 +135,9 @@ func encode(w *bytes.Buffer, extension string, levels any, shape []int) error {
 	}
 	switch bounds := image.Rect(0, 0, shape[1], shape[0]); {
 	case extension == ".png":
-		return png.Encode(w, imageOf(levels, bounds, channels))
+		// The default level takes up to six times as long, which would be most of a script's time.
+		encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+		return encoder.Encode(w, imageOf(levels, bounds, channels))
 	case extension != ".jpg" && extension != ".jpeg":
 		return errors.New("the name must end in .png, .jpg or .jpeg")
 	case channels == 4:
