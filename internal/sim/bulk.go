@@ -118,6 +118,8 @@ func reduction(name string, t ptx.Type) *ptx.Instr {
 	switch {
 	case strings.Contains("and or xor", name) && !t.Float():
 		t = "b" + t[1:]
+	case t == ptx.F32:
+		name = "shared." + name // which keeps subnormal numbers, as an H100 does here
 	case t.Bits() == 16:
 		name += ".noftz.v2"
 	}

@@ -119,8 +119,8 @@ func (c *tensorCopy) conversion(w *warp, lane int, e tensormap.Element) func(old
 		return nil
 	}
 	in := reduction(c.reduction, e.Type())
-	if e == tensormap.F32 {
-		in = reduction("shared."+c.reduction, e.Type()) // which keeps subnormal numbers, as this type does
+	if e == tensormap.F32FTZ {
+		in = ptx.NewInstr("red.global." + c.reduction + ".f32") // which flushes subnormal numbers
 	}
 	update, err := alu.Atomic(in)
 	if err != nil {

@@ -57,8 +57,8 @@ func launchTiles[Sum, A, B, BT, C, T any](p product[C, T], t tiling[C, T], bTran
 func tilingsFor[C, T any](sm int) []tiling[C, T] {
 	if sizeOf[T]() == 4 {
 		return []tiling[C, T]{
-			{256, 64, 128, 42, launchTiles[[256][64]float32, [256][32]T, [32][64]T, [64][32]T, C, T]},
-			{128, 64, 128, 35, launchTiles[[128][64]float32, [128][32]T, [32][64]T, [64][32]T, C, T]},
+			{256, 64, 128, 44, launchTiles[[256][64]float32, [256][32]T, [32][64]T, [64][32]T, C, T]},
+			{128, 64, 128, 40, launchTiles[[128][64]float32, [128][32]T, [32][64]T, [64][32]T, C, T]},
 		}
 	}
 	if sm == 90 {

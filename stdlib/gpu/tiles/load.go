@@ -146,9 +146,14 @@ func (f flow[A, B, T]) runAhead() {
 			gpu.AsmDo("cp.async.wait_group 2;")
 		}
 		gpu.SyncThreads()
-		fetch(step + f.stages - 1)
+		if f.stages == 2 {
+			fetch(step + 1)
+		}
 		if !f.use(step, f.stage(uint32(step))) {
 			break
+		}
+		if f.stages > 2 { // another pair is on its way, so the products need not wait for these instructions
+			fetch(step + f.stages - 1)
 		}
 	}
 	gpu.AsmDo("cp.async.wait_all;")
