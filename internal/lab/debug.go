@@ -35,7 +35,7 @@ func (w *Workspace) Debug(ctx context.Context, out io.Writer, seed uint64, numbe
 	if _, err := io.WriteString(out, printable(text)); err != nil {
 		return false, err
 	}
-	problem, err := judge.Debug(ctx, w.Lab.job(work, seed, checkFile), number-1)
+	problem, err := judge.Debug(ctx, w.Lab.job(work, seed, checkFile), number-1, shown.Schedule)
 	switch {
 	case errors.Is(err, debug.ErrQuit):
 		return true, nil

@@ -211,7 +211,7 @@ func (l *Lab) parseManifest() error {
 		return fmt.Errorf(`"format" is %d, but %s`, version.Format, readsStrictFormat)
 	}
 	if version.Format == strictFormat {
-		l.Imports = []string{"cmp", "errors", "fmt", "gpu", "math", "math/bits"}
+		l.Imports = []string{"cmp", "errors", "fmt", "gpu", "math", "math/bits", "slices", "sort"}
 	}
 	strict := json.NewDecoder(bytes.NewReader(text))
 	strict.DisallowUnknownFields()

@@ -18,7 +18,7 @@ func TestPicturesOpenOnTheMistake(t *testing.T) {
 		{"coalesce", "starter", "Transactions of transpose", "6 moved, 1 needed"},
 		{"banks", "starter", "Banks of transpose", "pass 6 5! . ."},
 		{"race", "starter", "The race for seats[1]", "thread 1 of block 0 . RW! R!"},
-		{"streams", "no event", "Timeline", "stream 2 #2 square ! #4 add"},
+		{"streams", "no event", "Timeline", "stream 2 . #2 square ! #4 add"},
 		{"occupancy", "one warp a block", "One multiprocessor", "64 warps " + strings.Repeat("#", 32) + "!"},
 		{"roofline", "starter", "Roofline", "multiply: 64 operations on 768 bytes"},
 		{"registers", "starter", "Shared reads of each thread", "y = 7 256! 256!"},

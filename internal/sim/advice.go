@@ -6,7 +6,7 @@ import (
 )
 
 // raceHint says what cures a race of this shape. An atomic does only where both threads update the cell.
-func (c *checker) raceHint(earlier, later race.Access) string {
+func (c *checker) raceHint(cell element, earlier, later race.Access) string {
 	l := c.launch
 	a, b := l.module.sites[earlier.Site], l.module.sites[later.Site]
 	add, barrier := b.words("gpu.AtomicAdd", "atomicAdd"), b.words("gpu.SyncThreads", "__syncthreads")
@@ -21,6 +21,10 @@ func (c *checker) raceHint(earlier, later race.Access) string {
 	case mixed:
 		return "an atomic is safe only beside other atomics. Move the plain access to another launch or, " +
 			"if their order does not matter, make it atomic too."
+	case a.testsAndSets(b):
+		return "each thread looks at the element and then stores to it, and another can come in between. " +
+			"If they are meant to compete for it, do both at once with an atomic such as " +
+			b.words("gpu.AtomicCAS or gpu.AtomicMax", "atomicCAS or atomicMax") + ". If not, check the index and the guard."
 	case c.warp.pollSite != nil && !c.warp.pollSite.hidden && c.target.space == ptx.Global:
 		return "a flag or a lock orders other accesses only with a " + b.words("gpu.ThreadFence", "__threadfence") +
 			" before the atomic that signals and another after the one that sees it."
@@ -37,9 +41,15 @@ func (c *checker) raceHint(earlier, later race.Access) string {
 	case bothStore:
 		return "if each element should have one writer, check the indices and the guards. " +
 			"If the second store is meant to replace the first, call " + barrier + " between them."
+	case cell.alias != "":
+		return cell.variable + " and " + cell.alias + " are the same memory in this launch, so a thread overwrites " +
+			"what another has yet to read. Give the kernel two arrays."
 	case !oneBlock:
 		return "blocks run in any order, and " + barrier + " does not reach across them. If the index is as you meant it, " +
 			"split the work into two launches, or write to another array than the one you read."
+	case c.target.space == ptx.Global && l.blocks > 1:
+		return "one thread reads what another writes. " + barrier + " between the two would order only the threads of " +
+			"one block, so unless each block keeps to its own elements, write to another array than the one you read."
 	case sameLine:
 		return "one thread reads what another writes, so " + barrier + " must come between them: after each round of a loop, " +
 			"and, if a round writes cells that it also reads, between reading into a variable and writing."

@@ -2,11 +2,13 @@ package sim
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/sim/alu"
 	"github.com/gpurepl/gpurepl/internal/sim/race"
+	"github.com/gpurepl/gpurepl/internal/sim/report"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
@@ -68,7 +70,14 @@ func (op *atomicOp) run(w *warp, f *frame, mask uint32) {
 	op.address.eval(f, op.window, &r.addresses)
 	w.eachElement(f, op.access, mask, func(element int, target *region, mask uint32) {
 		w.record(op.access, target, mask, 0)
-		for lane := range lanes(mask & lanesIf(element == 0)) {
+		mask &= lanesIf(element == 0)
+		if r.call.Schedule == report.Reversed {
+			for lane := range lanes(bits.Reverse32(mask)) {
+				op.apply(w, f, target, warpSize-1-lane)
+			}
+			return
+		}
+		for lane := range lanes(mask) {
 			op.apply(w, f, target, lane)
 		}
 	})

@@ -100,7 +100,7 @@ func (b *block) start(number uint64) {
 
 func (b *block) turn() {
 	for i := range b.warps {
-		if b.warps[0].runner.call.Reversed {
+		if b.warps[0].runner.call.Schedule == report.Reversed {
 			i = len(b.warps) - 1 - i
 		}
 		if w := &b.warps[i]; w.live != 0 && !w.arrived {

@@ -95,7 +95,8 @@ func (c *checker) race(offset uint64, earlier, later race.Access) {
 	if !c.isNew(earlier.Site, later.Site) {
 		return
 	}
-	name := l.element(c.target, int64(offset)).text
+	cell := l.element(c.target, int64(offset))
+	name := cell.text
 	party := func(a race.Access) report.Party {
 		return report.Party{Place: l.module.sites[a.Site].place, Text: fmt.Sprintf("%s %s %s", l.thread(uint64(a.Block), a.Thread), verb(a.Kind), name)}
 	}
@@ -103,7 +104,7 @@ func (c *checker) race(offset uint64, earlier, later race.Access) {
 		Kind: report.DataRace, Variable: name,
 		Summary: fmt.Sprintf("two threads use %s in %s memory, and nothing orders them", name, c.target.space),
 		Parties: []report.Party{party(earlier), party(later)},
-		Hint:    c.raceHint(earlier, later),
+		Hint:    c.raceHint(cell, earlier, later),
 	})
 }
 

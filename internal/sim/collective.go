@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/sim/alu"
@@ -136,7 +137,7 @@ func (d *decoder) shuffle(in *instr) {
 	mode := d.oneOf("up", "down", "bfly", "idx")[0]
 	c := d.collective(in, d.Args[len(d.Args)-1])
 	c.shuffles, c.offer = true, offerRegister(src)
-	c.take = func(_ *warp, f *frame, mask, group uint32, values *alu.Vec) {
+	c.take = func(w *warp, f *frame, mask, group uint32, values *alu.Vec) {
 		v := f.regs.V
 		var valid uint32
 		for lane := range lanes(mask) {
@@ -158,11 +159,26 @@ func (d *decoder) shuffle(in *instr) {
 			} else {
 				from = lane
 			}
-			// A lane that takes no part gives an undefined value.
-			v[dst][lane] = values[from&31] & -uint64(group>>from&1)
+			if v[dst][lane] = values[from&31]; group>>from&1 == 0 {
+				v[dst][lane] = w.emptyShuffle(lane, from)
+			}
 		}
 		inRange.set(f, mask, valid)
 	}
+}
+
+// emptyShuffle returns the undefined value that a lane gets from one that takes no part.
+func (w *warp) emptyShuffle(lane, from int) uint64 {
+	const notANumber = 0x7fff7fff // as a float32, and as a pair of either half type
+	o := w.runner.observer
+	if o == nil || !w.runner.call.Strict {
+		return 0
+	}
+	if o.emptyShuffle == nil {
+		text := fmt.Sprintf("%s shuffles from lane %d, which takes no part", w.threads(1<<lane), from)
+		o.emptyShuffle = &report.Party{Place: w.site.place, Text: text}
+	}
+	return notANumber
 }
 
 // ballot decodes the warp operations that sum up a value of every lane.

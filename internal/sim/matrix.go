@@ -27,7 +27,11 @@ func (d *decoder) matrix(in *instr) {
 	}
 	c.take = func(w *warp, f *frame, mask, _ uint32, _ *alu.Vec) {
 		if mask != allLanes {
-			w.fail(firstLane(mask), report.Report{Kind: report.WarpMask}, "runs %s, which needs %d lanes, with %d", w.site.opcode, warpSize, bits.OnesCount32(mask))
+			w.fail(firstLane(mask), report.Report{
+				Kind: report.WarpMask, Summary: "a matrix instruction lacks some lanes of its warp",
+				Hint: "every lane holds a part of the matrices, so none may have returned or gone another way. " +
+					"Guard the loads and stores, and give zeros for what lies beyond an edge.",
+			}, "runs %s, which needs %d lanes, with %d", w.site.opcode, warpSize, bits.OnesCount32(mask))
 		}
 		run(w, f, mask)
 	}

@@ -26,6 +26,7 @@ type element struct {
 	text     string // "tile[2][5]"
 	variable string // "tile"
 	index    int64  // counted through all dimensions
+	alias    string // a second variable that holds it, if there is one
 	named    bool   // false if all that is known is the address
 }
 
@@ -45,6 +46,7 @@ func (n *naming) element(r *region, offset int64) element {
 		e := elementOf(n.call.Arrays[i], addr)
 		for _, other := range n.call.Arrays[i+1:] {
 			if holds(other) && other.Name != e.variable {
+				e.alias = other.Name
 				e.text += " (also " + elementOf(other, addr).text + ")"
 				break
 			}
@@ -100,7 +102,7 @@ func sourceName(symbol string) string {
 }
 
 func byteOf(name string, offset int64, named bool) element {
-	return element{fmt.Sprintf("byte %d of %s", offset, name), name, offset, named}
+	return element{text: fmt.Sprintf("byte %d of %s", offset, name), variable: name, index: offset, named: named}
 }
 
 func indexed(name string, dims []int, elemSize int, part report.Part, offset int64) element {
@@ -120,7 +122,7 @@ func indexed(name string, dims []int, elemSize int, part report.Part, offset int
 	if part != nil {
 		subscripts += part(int(offset - index*size))
 	}
-	return element{name + subscripts, name, index, true}
+	return element{text: name + subscripts, variable: name, index: index, named: true}
 }
 
 func verb(kind race.Kind) string {

@@ -33,6 +33,7 @@ type observer struct {
 	steps        int64
 	thinned      map[*site]bool
 	thinBarriers []report.ThinBarrier
+	emptyShuffle *report.Party
 }
 
 // A racyCell is an element with a data race, in one barrier interval of a block or, with both -1, anywhere.
@@ -233,7 +234,8 @@ func (o *observer) finish(result *report.Result) {
 		for _, t := range slices.SortedFunc(maps.Values(o.tallies), func(a, b *tally) int { return cmp.Compare(a.number, b.number) }) {
 			o.endInterval(t)
 		}
-		result.Profile.Steps, result.ThinBarriers = o.steps, o.thinBarriers
+		result.Profile.Steps = o.steps
+		result.ThinBarriers, result.EmptyShuffle = o.thinBarriers, o.emptyShuffle
 		result.Profile.Occupancy = Occupancy(volume(l.Block), l.kernel.SharedBytes+l.SharedBytes)
 		for id, c := range o.counts {
 			if s := l.module.sites[id]; c != nil && !s.hidden {

@@ -16,6 +16,8 @@ const (
 	// start when none has ended in this many rounds of polling, or instructions for each block.
 	patientRounds = 1 << 8
 	patientSteps  = 1 << 23
+	// interleavedBlocks is how many start together under report.Interleaved.
+	interleavedBlocks = 4
 	// maxStateBytes bounds the registers and stacks of a launch's resident blocks.
 	maxStateBytes = 1 << 30
 )
@@ -67,7 +69,11 @@ func (r *runner) run() {
 	var watch cycleWatch
 	// Since a block last started or ended.
 	lastStart, rounds := r.steps, 0
-	for len(r.resident) > 0 || r.admit(1) {
+	atOnce := 1
+	if r.call.Schedule == report.Interleaved {
+		atOnce = interleavedBlocks
+	}
+	for len(r.resident) > 0 || r.admit(atOnce) {
 		before, changes := len(r.resident), r.changes
 		r.round()
 		rounds++
@@ -112,6 +118,9 @@ func (r *runner) admit(n int) bool {
 		first := r.started.Add(uint64(size)) - uint64(size)
 		if first >= r.blocks || r.failedAt.Load() != math.MaxUint64 {
 			break
+		}
+		if r.call.Schedule == report.Reversed {
+			first = r.blocks - uint64(size) - first
 		}
 		r.startCluster(first / uint64(size))
 	}

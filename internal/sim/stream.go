@@ -139,7 +139,10 @@ func (o *order) began(op *Op, name string, kernel bool) {
 	}
 	work := report.Work{Name: cmp.Or(op.call.Name, name), Pos: op.call.Pos, Kernel: kernel, Stream: op.stream.number}
 	for i, earlier := range o.timed {
-		work.Waited = work.Waited || earlier.within(op.host) && !earlier.within(o.timed[len(o.timed)-1].host)
+		hasResult := t.Work[i].Kernel || t.Work[i].ToHost > 0
+		if hasResult && earlier.within(op.host) && !earlier.within(o.timed[len(o.timed)-1].host) {
+			work.Waited = true
+		}
 		if !earlier.within(op.clock) {
 			work.Overlaps = append(work.Overlaps, i)
 			t.Work[i].Overlaps = append(t.Work[i].Overlaps, len(t.Work))

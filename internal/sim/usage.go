@@ -153,13 +153,30 @@ func (s *site) updates() bool {
 
 // updatesWith reports whether two sites are the load and the store of one update.
 func (s *site) updatesWith(other *site) bool {
-	if s.usage(); s.study != other.study {
+	load, store, ok := s.loadAndStore(other)
+	return ok && s.study.sources(store)[load]
+}
+
+// testsAndSets reports whether two sites are the load and the store of something like if x[i] < 0 { x[i] = v }.
+func (s *site) testsAndSets(other *site) bool {
+	load, store, ok := s.loadAndStore(other)
+	if !ok || load > store || s.study.sources(store)[load] {
 		return false
 	}
-	load, store := s.study.body[s.pc], s.study.body[other.pc]
-	if load.Op == "st" {
+	return slices.ContainsFunc(s.study.body[load:store], func(between statement) bool {
+		return between.Op == "bra" && s.study.sources(between.site.pc)[load]
+	})
+}
+
+// loadAndStore returns the indices of two sites, if they are a load and a store with one address.
+func (s *site) loadAndStore(other *site) (load, store int, ok bool) {
+	if s.usage(); s.study != other.study {
+		return 0, 0, false
+	}
+	load, store = s.pc, other.pc
+	if s.study.body[load].Op == "st" {
 		load, store = store, load
 	}
-	return load.Op == "ld" && store.Op == "st" && load.Args[1].String() == store.Args[0].String() &&
-		s.study.sources(store.site.pc)[load.site.pc]
+	ld, st := s.study.body[load], s.study.body[store]
+	return load, store, ld.Op == "ld" && st.Op == "st" && ld.Args[1].String() == st.Args[0].String()
 }

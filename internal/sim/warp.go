@@ -29,7 +29,8 @@ type warp struct {
 	poll, lastPoll uint64
 	pollSite       *site
 	pollAddr       uint64
-	exhausted      int // turns in a row that ended with paths still ready
+	givesWay       bool // its turn ends after the instruction in progress
+	exhausted      int  // turns in a row that ended with paths still ready
 
 	stack     *region // each lane has stride bytes
 	stride    uint64
@@ -104,7 +105,8 @@ func (w *warp) turn() {
 	}
 	w.yielded = w.yielded[:0]
 	interval := w.block.interval
-	for end := r.steps + quantum; len(w.ready) > 0; {
+	w.givesWay = false
+	for end := r.steps + quantum; len(w.ready) > 0 && !w.givesWay; {
 		if r.call.Strict && w.block.interval != interval {
 			return // the warp that opens a barrier waits its turn, so that Reversed is the exact opposite
 		}
@@ -150,7 +152,11 @@ func (w *warp) advance(p path, end int64) {
 				in.effect(w, f, mask)
 			}
 			if in.flow == flowNext {
-				break
+				if !w.givesWay {
+					break
+				}
+				w.resume(p.at(pc, p.mask))
+				return
 			}
 			if in.flow == flowBranch && mask == p.mask && len(w.ready) == 0 {
 				if j := &in.jumps[0]; !j.back || w.poll == 0 && r.steps < end {
@@ -215,6 +221,7 @@ func (w *warp) jump(p path, j jump) {
 func (w *warp) polls(r *region, addr, value uint64) {
 	w.poll = mix(mix(w.poll, addr), value) | 1
 	w.pollSite, w.pollAddr = w.site, addr
+	w.givesWay = w.runner.call.Schedule == report.Interleaved
 	if r.external {
 		w.runner.changes++
 	}

@@ -88,22 +88,24 @@ func TestExports(t *testing.T) {
 		want  string
 	}{
 		"canvas": {tree{
-			"a_4101_88001_kernel.go":         work("a"),
-			"a_4101_88002_notes.pdf":         "",
-			"b_4102_9999_kernel.go":          work("first"),
-			"b_LATE_4102_88003_kernel-1.go":  work("second"),
-			"c_4103_88004_week3.zip":         zipped(t, tree{"week3/Kernel.GO": work("c"), "__MACOSX/week3/._Kernel.GO": ""}),
-			"c_LATE_4103_88009_apology.pdf":  "",
-			"d_4104_88005_kernel.go.txt":     work("first"),
-			"d_4104_88010_kernel.go-1.txt":   work("second"),
-			"e_4105_88006_kernel.go":         work("loose"),
-			"e_4105_88007_work.zip":          zipped(t, tree{"kernel.go": work("packed")}),
-			"f_4106_text.html":               "",
-			"f_4107_88008_my_week_3_sol.go":  work("f"),
-			"g_4108_88011_week3.zip":         "not an archive",
-			"h_4109_88012_kernel.go":         work("h"),
-			"h_4109_88013_helpers.go":        "package main\nfunc help() { help }\n",
-			"export_summary_for_teacher.csv": "",
+			"a_4101_88001_kernel.go":                                      work("a"),
+			"a_4101_88002_notes.pdf":                                      "",
+			"b_4102_9999_kernel.go":                                       work("first"),
+			"b_LATE_4102_88003_kernel-1.go":                               work("second"),
+			"c_4103_88004_week3.zip":                                      zipped(t, tree{"week3/Kernel.GO": work("c"), "__MACOSX/week3/._Kernel.GO": ""}),
+			"c_LATE_4103_88009_apology.pdf":                               "",
+			"d_4104_88005_kernel.go.txt":                                  work("first"),
+			"d_4104_88010_kernel.go-1.txt":                                work("second"),
+			"e_4105_88006_kernel.go":                                      work("loose"),
+			"e_4105_88007_work.zip":                                       zipped(t, tree{"kernel.go": work("packed")}),
+			"f_4106_text.html":                                            "",
+			"f_4107_88008_my_week_3_sol.go":                               work("f"),
+			"g_4108_88011_week3.zip":                                      "not an archive",
+			"h_4109_88012_kernel.go":                                      work("h"),
+			"h_4109_88013_helpers.go":                                     "package main\nfunc help() { help }\n",
+			"i_4110_88014_kernel.go":                                      work("first"),
+			"i_4110_88015_kernel-3b1f6c1e-8a2d-4c55-9d0e-0a1b2c3d4e5f.go": work("ninth"),
+			"export_summary_for_teacher.csv":                              "",
 		}, `
 a|4101|no|a|
 b|4102|yes|second|kernel-1.go replaces kernel.go
@@ -113,7 +115,8 @@ e|4105|no|cannot tell which file is meant: the submission has 2 Go files that co
 f_4106|4106|no|the submission has no Go file, only text.html; hand in kernel.go|
 f_4107|4107|no|f|
 g|4108|no|the submission has no Go file, only week3.zip; hand in kernel.go|the archive week3.zip cannot be read: zip: not a valid zip file
-h|4109|no|h+help|`},
+h|4109|no|h+help|
+i|4110|no|ninth|kernel-3b1f6c1e-8a2d-4c55-9d0e-0a1b2c3d4e5f.go replaces kernel.go`},
 		"moodle": {tree{
 			"Student A_7001_assignsubmission_file/kernel.go":              work("a"),
 			"Student A_7001_assignsubmission_onlinetext/onlinetext.html":  "",
@@ -137,13 +140,15 @@ Stüdent C|7003||c|`},
 			"hw-3-c/.git/HEAD": "", "hw-3-c/starter/kernel.go": strings.ReplaceAll(starter, "\n", "\r\n"), "hw-3-c/week3/kernel.go": starter,
 			"hw-3-d/.git/HEAD": "", "hw-3-d/x/kernel.go": work("x"), "hw-3-d/x/.gpurepl/started.json": `{"lab": "week2"}`, "hw-3-d/y/kernel.go": work("d"),
 			"hw-3-e/.git/HEAD": "", "hw-3-e/lab.json": "", "hw-3-e/solution.go": work("instructor"), "hw-3-e/starter/kernel.go": work("e"),
+			"hw-3-f/.git/HEAD": "", "hw-3-f/map/kernel.go": other,
 			"classroom_roster.csv": "",
 		}, `
 hw-3-a|a||a|passed over as the untouched starter: starter/kernel.go
 hw-3-b-b|b-b||b|passed over as for another lab: reduce/kernel.go
 hw-3-c|c|||passed over as not in the lab's folder: starter/kernel.go; week3/kernel.go is the untouched starter
 hw-3-d|d||d|passed over as for another lab: x/kernel.go
-hw-3-e|e||e|`},
+hw-3-e|e||e|
+hw-3-f|f||the submission has only work for other labs: map/kernel.go|`},
 		"plain": {tree{
 			"a.go": work("file"), "a/work/kernel.go": work("directory"), "a/other.go": work("other"), "a/.gpurepl/kernel.go": "",
 			"b/renamed.go": work("b"), "b/._renamed.go": "", "b.pdf": "", "c/1.go": work("1"), "c/2.go": work("2"), "d.txt": "", ".DS_Store": "",

@@ -76,6 +76,9 @@ func (s *Submission) Work(lab Lab) (files []*File, notes []string, err error) {
 		}
 		return nil, in.notes, fmt.Errorf("%s; hand in %s", text, workFile)
 	}
+	if !slices.ContainsFunc(in.files, in.couldBeWork) {
+		return nil, in.notes, fmt.Errorf("the submission has only work for other labs: %s", listed(paths(in.files)))
+	}
 	work, err := in.choose(s.exported)
 	if err != nil {
 		return nil, in.notes, err
@@ -87,6 +90,10 @@ func (s *Submission) Work(lab Lab) (files []*File, notes []string, err error) {
 		}
 	}
 	return files, in.notes, work.err
+}
+
+func (in *search) couldBeWork(f *File) bool {
+	return f.folder.lab == "" || f.folder.lab == in.lab.Name || declares(f.Text, in.lab.Entries)
 }
 
 func (in *search) walk(nodes []*node, dir, lab string) error {

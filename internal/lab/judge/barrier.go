@@ -1,10 +1,11 @@
 package judge
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/gpurepl/gpurepl/internal/sim/report"
@@ -18,39 +19,89 @@ func (w *worker) strayBarrier(l launch) *report.Report {
 	}
 	fset, v := w.session.Program.Fset, findVariation(w.source)
 	for _, thin := range l.ThinBarriers {
+		problem := &report.Report{
+			Kind: report.BarrierDivergence, Kernel: l.Profile.Kernel, Pos: l.call.Pos,
+			Summary: "a barrier is under a condition that differs between threads",
+			Hint: "CUDA leaves that undefined, and it can hang. " +
+				"Guard the work, and put the barrier where every thread passes.",
+		}
+		var calls []inspector.Cursor
 		for _, place := range thin.Places {
-			cause := v.causeAt(fset, place)
-			if cause == nil {
+			call, found := v.callAt(fset, place)
+			if !found {
 				continue
 			}
-			at, shape := fset.Position(cause.Pos()), l.shape()
-			return &report.Report{
-				Kind: report.BarrierDivergence, Kernel: shape.Kernel, Pos: l.call.Pos,
-				Summary: "a barrier is under a condition that differs between threads",
-				Parties: []report.Party{
-					{Place: place, Text: fmt.Sprintf("only %d of the %d threads of block %s come to this barrier",
-						thin.Threads, l.Profile.Occupancy.Threads, shape.BlockName(thin.Block))},
-					{Place: report.Place{File: at.Filename, Line: at.Line, Col: at.Column}, Text: "this keeps the others away"},
-				},
-				Hint: "CUDA leaves that undefined, and it can hang. Guard the work, and put the barrier where every thread passes.",
+			if problem.Parties == nil {
+				problem.Parties = []report.Party{{Place: place, Text: l.attendance(thin)}}
 			}
+			if cause := v.cause(call); cause != nil {
+				at := fset.Position(cause.Pos())
+				problem.Parties = []report.Party{
+					{Place: place, Text: l.attendance(thin)},
+					{Place: report.Place{File: at.Filename, Line: at.Line, Col: at.Column}, Text: "this keeps the others away"},
+				}
+				return problem
+			}
+			calls = append(calls, call)
+		}
+		if neverReturnsEarly(l.Profile.Kernel, calls) {
+			return problem
 		}
 	}
 	return nil
 }
 
-// causeAt returns what keeps some threads from a call at a place, without making them return.
-func (v *variation) causeAt(fset *token.FileSet, place report.Place) ast.Node {
+// neverReturnsEarly reports whether no return can end a thread on its way through a chain of calls, of which
+// the innermost comes first. One in a helper ends the thread only if nothing follows the helper's call.
+func neverReturnsEarly(kernel string, calls []inspector.Cursor) bool {
+	for i, call := range slices.Backward(calls) {
+		function := enclosingFunction(call)
+		if decl, ok := function.Node().(*ast.FuncDecl); i == len(calls)-1 && (!ok || decl.Name.Name != kernel) {
+			return false // the chain does not reach the kernel, so nothing is known
+		}
+		for r := range function.Preorder((*ast.ReturnStmt)(nil)) {
+			if enclosingFunction(r) == function {
+				return false
+			}
+		}
+		if followed(call, function) {
+			break
+		}
+	}
+	return len(calls) > 0
+}
+
+// followed reports whether a thread goes on in a function after a call there, whatever that returns.
+func followed(call, function inspector.Cursor) bool {
+	for c := call; c != function; c = c.Parent() {
+		_, next := c.NextSibling()
+		switch kind, _ := c.ParentEdge(); {
+		case kind == edge.BlockStmt_List && next, kind == edge.ForStmt_Body, kind == edge.RangeStmt_Body:
+			return true
+		}
+	}
+	return false
+}
+
+func enclosingFunction(c inspector.Cursor) inspector.Cursor {
+	for function := range c.Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
+		return function
+	}
+	return c
+}
+
+func (v *variation) callAt(fset *token.FileSet, place report.Place) (call inspector.Cursor, found bool) {
 	for c := range v.root.Preorder((*ast.CallExpr)(nil)) {
 		start, end := fset.Position(c.Node().Pos()), fset.Position(c.Node().(*ast.CallExpr).Lparen)
 		if start.Filename == place.File && end.Line == place.Line && (start.Line < end.Line || start.Column <= place.Col) &&
 			place.Col <= end.Column {
-			return v.cause(c)
+			return c, true
 		}
 	}
-	return nil
+	return call, false
 }
 
+// cause returns what keeps some threads from a call, without making them return.
 func (v *variation) cause(call inspector.Cursor) ast.Node {
 	for c := call; c.Node() != nil; c = c.Parent() {
 		switch c.Node().(type) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A comparison holds an array against what a check expects of it.
@@ -30,13 +31,22 @@ func (c *Case) compare(with comparison) {
 			with.wanted = append(with.wanted, with.want(i))
 		}
 		c.wrong = &with
-		c.Fail(fmt.Sprintf("%s\n%d of %d elements are wrong", c.explain(with, with.wrong[0]), len(with.wrong), d.after.Len()))
+		count := fmt.Sprintf("\n%d of %d elements are wrong", len(with.wrong), d.after.Len())
+		c.Fail(c.explain(with, with.wrong[0]) + count + c.watch.emptyShuffle())
 	}
-	for i := 0; d.output && !d.onHost && i < with.length; i++ {
+	if !d.output || d.onHost || c.worker.job.Strict && !c.hostSawData() {
+		return
+	}
+	for i := range with.length {
 		if c.watch.writer(d, i) == nil {
 			c.Fail(d.element(i) + " is right, but no kernel of yours wrote it: the work must be done on the device")
 		}
 	}
+}
+
+// hostSawData reports whether what a fill or a copy stored could have been worked out by host code.
+func (c *Case) hostSawData() bool {
+	return c.watch.total(BytesToHost) > 0 || slices.ContainsFunc(c.data, func(d *Data) bool { return d.onHost })
 }
 
 func (d *Data) unchanged(i int) bool { return alike(d.after.Index(i), d.before.Index(i), 0) }

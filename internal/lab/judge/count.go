@@ -139,11 +139,22 @@ func costliest(p *report.Profile, m Measure) (line report.Line, found bool) {
 	return line, m.cost(line.Counts) > 0
 }
 
+func (w *watch) firstWait() string {
+	for _, timeline := range w.timelines {
+		if i := slices.IndexFunc(timeline.Work, func(work report.Work) bool { return waits(work) > 0 }); i >= 0 {
+			return ", the first before " + timeline.Work[i].Pos
+		}
+	}
+	return ""
+}
+
 // blame names the line that counts most towards m.
 func (w *watch) blame(m Measure) string {
 	switch line, found := costliest(w.profile(), m); {
 	case m == Occupancy:
 		return ", limited by " + w.profile().Occupancy.Limit()
+	case m == HostWaits:
+		return w.firstWait()
 	case !found || m == Steps:
 		return ""
 	case m == Coalescing:

@@ -11,11 +11,12 @@ import (
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/session"
 	"github.com/gpurepl/gpurepl/internal/session/debug"
+	"github.com/gpurepl/gpurepl/internal/sim/report"
 )
 
 // Debug runs one of a job's cases, counted from 0, in this process and under the debugger.
 // It returns the case's problem, or nil for a pass, or debug.ErrQuit.
-func Debug(ctx context.Context, job Job, number int) (problem *Problem, err error) {
+func Debug(ctx context.Context, job Job, number int, schedule report.Schedule) (problem *Problem, err error) {
 	w := &worker{job: job}
 	w.stdout, w.stderr = newOutput(w), newOutput(w)
 	w.session, err = session.New(session.Config{Stdout: os.Stdout, Stderr: os.Stderr, GPU: gpurt.Options{Device: "sim"}})
@@ -41,7 +42,7 @@ func Debug(ctx context.Context, job Job, number int) (problem *Problem, err erro
 			return errors.New(session.Describe(err))
 		}
 		defer context.AfterFunc(ctx, w.session.GPU.Interrupt)()
-		problem = w.run(ctx, suite.bodies[number], number, mode{}).problem
+		problem = w.run(ctx, suite.bodies[number], number, mode{schedule: schedule}).problem
 		return nil
 	})
 	w.session.Flush()

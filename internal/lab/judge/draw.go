@@ -21,7 +21,7 @@ const (
 // illustrate runs a case again, now that it is known which launch matters, and draws it.
 func (w *worker) illustrate(ctx context.Context, o *Outcome, first *Case, body func(*Case), number int) {
 	focus := first.focus()
-	c := w.run(ctx, body, number, mode{first.watch.reversed, func(launch int) int {
+	c := w.run(ctx, body, number, mode{first.watch.schedule, func(launch int) int {
 		switch {
 		case launch == focus && w.job.Pictures == OneCase:
 			return maxTracedAmiss
@@ -259,7 +259,7 @@ func (c *Case) budgetFigures(p picture.Launch, others []picture.Launch, b budget
 		}
 		byHost := w.Kernel && launches <= len(c.watch.byHost) && c.watch.byHost[launches-1]
 		costs := map[Measure]bool{BytesToHost: w.ToHost > 0, BytesToDevice: w.ToDevice > 0, LaunchCalls: byHost}
-		return b.missed != "" && costs[b.measure]
+		return slices.ContainsFunc(c.budgets, func(b budget) bool { return b.missed != "" && costs[b.measure] })
 	})}
 }
 

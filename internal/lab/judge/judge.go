@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gpurepl/gpurepl/internal/lab/picture"
+	"github.com/gpurepl/gpurepl/internal/sim/report"
 )
 
 // A File is Go source, with its name in messages.
@@ -105,6 +106,8 @@ type Outcome struct {
 	Output  string           // the start of what the submission printed
 	Launch  []picture.Launch // with Job.Pictures
 	Figures []picture.Figure // likewise; the first shows the problem
+
+	Schedule report.Schedule // under which the problem came up
 }
 
 // A Verdict is how a Job went.

@@ -82,6 +82,7 @@ func TestBarriers(t *testing.T) {
 	t.Parallel()
 	const helpers = `func wait() { gpu.SyncThreads() }
 func waitIf(b bool) { if b { gpu.SyncThreads() } }
+func leaveOrWait(b bool) { if b { return }; wait() }
 func me() (n int) { n = gpu.LaneID(); return }
 `
 	for body, stray := range map[string]bool{
@@ -93,7 +94,10 @@ func me() (n int) { n = gpu.LaneID(); return }
 		"var in bool; if t < n { in = true }; switch { case in: wait() }": true,
 		"for k := range n { if t < k { continue }; wait() }":              true,
 		"f := func(k int) { if k < n { wait() } }; f(t)":                  true,
+		"var in bool; p := &in; *p = t < n; if in { wait() }":             true,
+		"leaveOrWait(t >= n); _ = gpu.LaneID()":                           true,
 
+		"if n > 0 { leaveOrWait(t >= n) }": false,
 		"if t >= n { return }; for k := 0; k < n; k++ { if gpu.BlockIdx().X == 0 { wait() } }":  false,
 		"if t >= n { return } else { wait() }":                                                  false,
 		"if t >= n { return }; for range n { for k := range 9 { if k > t { break } }; wait() }": false,
@@ -110,12 +114,29 @@ func me() (n int) { n = gpu.LaneID(); return }
 	}
 }
 
-func TestSecondOrder(t *testing.T) {
+func TestSchedules(t *testing.T) {
 	t.Parallel()
-	const kernel = "func k(last []int32) { if gpu.LaneID() == 0 { gpu.AtomicExch(&last[0], int32(gpu.GlobalIdx().X/32)) } }"
-	const check = `last := c.OutputOf("last", int32(-1), 1); c.Launch(k, gpu.Grid(1).Block(96), last); c.ExpectValues(last, []int32{2})`
-	want(t, told(t, job(false, kernel, check)), "pass")
-	want(t, told(t, job(true, kernel, check)), "last[0] is 0, but should be 2", "opposite order")
+	const (
+		exchange = "gpu.AtomicExch(&last[0], int32(gpu.GlobalIdx().X/32))"
+		update   = "gpu.AtomicStore(&last[0], gpu.AtomicLoad(&last[0])+1)"
+	)
+	for name, c := range map[string]struct{ body, config, says string }{
+		"warps":           {"if lane == 0 { " + exchange + " }", "Grid(1).Block(96)", "opposite order"},
+		"blocks":          {"if lane == 0 { " + exchange + " }", "Grid(3).Block(32)", "opposite order"},
+		"lanes":           {"gpu.AtomicExch(&last[0], int32(lane))", "Grid(1).Block(3)", "opposite order"},
+		"warps in turns":  {"if lane == 0 { " + update + " }", "Grid(1).Block(96)", "take turns"},
+		"blocks in turns": {"if lane == 0 { " + update + " }", "Grid(3).Block(32)", "take turns"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			kernel := "func k(last []int32) { lane := gpu.LaneID(); " + c.body + " }"
+			check := `last := c.OutputOf("last", int32(-1), 1)
+c.Launch(k, gpu.` + c.config + `, last)
+c.ExpectValues(last, []int32{2})`
+			want(t, told(t, job(false, kernel, check)), "pass\n")
+			want(t, told(t, job(true, kernel, check)), "last[0] is 0, but should be 2", c.says)
+		})
+	}
 }
 
 func TestElements(t *testing.T) {

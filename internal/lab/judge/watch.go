@@ -30,7 +30,7 @@ type watch struct {
 
 // A mode says how a case is run.
 type mode struct {
-	reversed bool
+	schedule report.Schedule
 	trace    func(launch int) int // how many accesses to keep, if not nil
 }
 
@@ -48,7 +48,7 @@ func (c *Case) observer() gpurt.Observer {
 		Quiet: true,
 		Prepare: func(call *report.Call) {
 			call.Profile, call.Writers, call.Budget, call.Known = true, true, job.Limits.Instructions, known
-			if call.Strict, call.Reversed = job.Strict, w.reversed; job.Strict {
+			if call.Strict, call.Schedule = job.Strict, w.schedule; job.Strict {
 				call.Tables = c.worker.tables(call.Arrays, known)
 			}
 			if !slices.ContainsFunc(job.Submission, func(f File) bool { return strings.HasPrefix(call.Pos, f.Name) }) {
@@ -108,7 +108,38 @@ func (w *watch) problem(err error, stray func(launch) *report.Report) *Problem {
 	for _, r := range findings[:min(len(findings), shownFindings)] {
 		texts = append(texts, r.Error())
 	}
+	if findings[0].Kind == report.UninitializedRead {
+		texts = append(texts, w.absentLoaders()...)
+	}
 	return &Problem{Kind(findings[0].Kind), strings.Join(texts, "\n")}
+}
+
+// absentLoaders points at an early return, which is the usual reason why a part of a tile was never loaded.
+func (w *watch) absentLoaders() []string {
+	for _, l := range w.launches {
+		if len(l.Reports) > 0 && len(l.ThinBarriers) > 0 {
+			thin := l.ThinBarriers[0]
+			return []string{fmt.Sprintf("%v: %s\n  The others have returned. Had they a share of the loading to do?",
+				thin.Places[0], l.attendance(thin))}
+		}
+	}
+	return nil
+}
+
+func (l launch) attendance(thin report.ThinBarrier) string {
+	return fmt.Sprintf("only %d of the %d threads of block %s come to this barrier",
+		thin.Threads, l.Profile.Occupancy.Threads, l.shape().BlockName(thin.Block))
+}
+
+// emptyShuffle describes the first shuffle whose result was undefined, if any was.
+func (w *watch) emptyShuffle() string {
+	for _, l := range w.launches {
+		if s := l.EmptyShuffle; s != nil {
+			return fmt.Sprintf("\n%v: %s\n  What it gets is undefined, and NaN in a check. "+
+				"Every lane whose value is used must make the call.", s.Place, s.Text)
+		}
+	}
+	return ""
 }
 
 // usedAtomics reports whether the order of the threads could matter without a race.

@@ -15,6 +15,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/session"
+	"github.com/gpurepl/gpurepl/internal/sim/report"
 	"github.com/gpurepl/gpurepl/internal/system/child"
 )
 
@@ -113,14 +114,10 @@ func (w *worker) judge(ctx context.Context, suite *Suite) {
 		body := suite.bodies[i]
 		c := w.run(ctx, body, i, mode{})
 		outcome.Output = w.takeOutput()
-		if w.job.Strict && c.problem == nil && c.watch.usedAtomics() {
-			again := w.run(ctx, body, i, mode{reversed: true})
-			if output := w.takeOutput(); again.problem != nil {
-				c, outcome.Output = again, output
-				c.problem.Text += luck
-			}
+		if unlucky, output := w.otherSchedules(ctx, c, body, i); unlucky != nil {
+			c, outcome.Output = unlucky, output
 		}
-		outcome.Problem = c.problem
+		outcome.Problem, outcome.Schedule = c.problem, c.watch.schedule
 		for _, b := range c.budgets {
 			outcome.Budgets = append(outcome.Budgets, b.line)
 		}
@@ -134,9 +131,30 @@ func (w *worker) judge(ctx context.Context, suite *Suite) {
 	}
 }
 
-const luck = `
-This case passed with blocks and warps run from first to last, and fails in the opposite order.
-A GPU promises neither. An atomic keeps an update whole, but does not say who goes first.`
+var luck = [...]string{
+	report.Reversed: `
+This case passed with threads run from first to last, and fails in the opposite order.
+A GPU promises neither. An atomic keeps an update whole, but does not say who goes first.`,
+	report.Interleaved: `
+This case passed with one warp run at a time, and fails when several take turns, as on a GPU.
+Each atomic is whole, but another thread can come between two of them: a load and a store are not one update.`,
+}
+
+// otherSchedules returns a run of a case that fails although the first passed, with its output.
+// Budgets are left to the first, since what waits for another thread costs more in some orders.
+func (w *worker) otherSchedules(ctx context.Context, first *Case, body func(*Case), number int) (*Case, string) {
+	if !w.job.Strict || first.problem != nil || !first.watch.usedAtomics() {
+		return nil, ""
+	}
+	for _, schedule := range []report.Schedule{report.Reversed, report.Interleaved} {
+		c := w.run(ctx, body, number, mode{schedule: schedule})
+		if output := w.takeOutput(); c.problem != nil && c.problem.Kind != OverBudget {
+			c.problem.Text += luck[schedule]
+			return c, output
+		}
+	}
+	return nil, ""
+}
 
 func (w *worker) fileNames() (names []string) {
 	for _, file := range w.source.files {

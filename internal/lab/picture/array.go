@@ -27,6 +27,9 @@ func layOut(name string, dims []int, focus, columns int, cell func(i int) Cell) 
 		label = func(row int) string { return fmt.Sprintf("plane %d row %d", row/rows, row%rows) }
 	}
 	top, rows := window((n+width-1)/width, shownRows, focus/width)
+	if len(dims) == 1 && top > 0 && top == focus/width { // show what comes just before, too
+		top--
+	}
 	left, count := window(width, columns, focus%width)
 	g.Columns = numbers(left, count, 1)
 	for row := top; row < top+rows; row++ {

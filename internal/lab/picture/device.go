@@ -14,16 +14,24 @@ import (
 func Timeline(all []report.Work, amiss func(report.Work) bool) Figure {
 	const most = 24
 	all = all[:min(len(all), most)]
-	steps, last := make([]int, len(all)), -1
-	var streams []int
-	for i, work := range all {
-		for earlier := range i {
-			if !slices.Contains(work.Overlaps, earlier) {
-				steps[i] = max(steps[i], steps[earlier]+1)
-			}
-		}
-		streams, last = append(streams, work.Stream), max(last, steps[i])
+	if len(all) == 0 {
+		return Figure{}
 	}
+	var streams, marked []int
+	for i, work := range all {
+		if streams = append(streams, work.Stream); amiss(work) {
+			marked = append(marked, i)
+		}
+	}
+	steps, when := make([]int, len(all)), "."
+	postpone(all, steps)
+	if len(marked) == 2 && slices.Contains(all[marked[0]].Overlaps, marked[1]) {
+		meeting := max(steps[marked[0]], steps[marked[1]])
+		steps[marked[0]], steps[marked[1]] = meeting, meeting
+		postpone(all, steps)
+		when = ", except that the marked two are drawn together: nothing keeps them apart."
+	}
+	last := slices.Max(steps)
 	slices.Sort(streams)
 	streams = slices.Compact(streams)
 	empty := func(label string) Row { return Row{label, slices.Repeat([]Cell{{Tone: idle}}, last+1)} }
@@ -39,23 +47,31 @@ func Timeline(all []report.Work, amiss func(report.Work) bool) Figure {
 		for _, other := range work.Overlaps {
 			c.Tip += fmt.Sprintf(" #%d", other+1)
 		}
-		if amiss(work) {
+		if slices.Contains(marked, i) {
 			c.Tone = bad
 		}
 		if g.Rows[slices.Index(streams, work.Stream)].Cells[steps[i]] = c; work.Waited {
 			host.Cells[steps[i]] = Cell{Tone: warn, Text: fmt.Sprintf(" waited before #%d ", i+1)}
 		}
 	}
-	if len(all) == 0 {
-		return Figure{}
-	}
 	g.Rows = append(g.Rows, host)
 	return Figure{
 		Title: "Timeline",
-		Caption: fmt.Sprintf("Time runs to the right, and # counts the work in the order in which it was queued. Each stands at the earliest step that its stream, "+
-			"events and the host's waits allow, so one column can run at once: %d take %d steps.", len(all), last+1),
+		Caption: "Time runs to the right, # counts the work as it was queued, and one column can run at once. " +
+			"Each stands at the earliest step that its stream, events and the host's waits allow" + when,
 		Grids:  []Grid{g},
 		Legend: []Cell{key(used, "launch"), key(good, "copy or fill"), key(warn, "the host stood still"), key(bad, "what the check names")},
+	}
+}
+
+// postpone moves each piece of work to a step after all that it must follow.
+func postpone(all []report.Work, steps []int) {
+	for i, work := range all {
+		for earlier := range i {
+			if !slices.Contains(work.Overlaps, earlier) {
+				steps[i] = max(steps[i], steps[earlier]+1)
+			}
+		}
 	}
 }
 

@@ -29,17 +29,25 @@ type Call struct {
 	Budget   int64
 	Debugger Debugger
 
-	// Reversed runs the blocks, and the warps of each, from the last to the first.
-	Reversed bool
+	Schedule Schedule
 	// Strict makes the profile count what the source costs, however it is spelled. An atomic is also
 	// the read and the write that it makes. A read is free if it is only printed, is from one of the
 	// Tables, or repeats one of the thread's last RecentReads since a barrier.
-	// Reading a register that nothing has set ends the launch.
+	// Reading a register that nothing has set ends the launch, and a shuffle from a lane that takes no part gives NaN.
 	Strict bool
 	Tables []Array
 	// Known has the names that host code has for memory. They are the ones for a race between two calls.
 	Known []Array
 }
+
+// A Schedule is one of the orders in which a GPU may run the threads of a launch.
+type Schedule uint8
+
+const (
+	InOrder     Schedule = iota
+	Reversed             // blocks, warps and the lanes of an atomic go from the last to the first
+	Interleaved          // several blocks run at once, and a warp gives way after each atomic read
+)
 
 // RecentReads is how many values a compiler is trusted to keep in registers.
 const RecentReads = 8
@@ -76,8 +84,9 @@ type Result struct {
 	Profile *Profile
 	Trace   *Trace
 	Writers []Writers
-	// ThinBarriers comes with a Profile.
+	// These come with a Profile.
 	ThinBarriers []ThinBarrier
+	EmptyShuffle *Party // the first from a lane that took no part, which is harmless if its result is not used
 }
 
 // A ThinBarrier is one that opened for only some threads of a block, since the others had ended.

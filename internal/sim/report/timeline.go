@@ -21,7 +21,7 @@ type Work struct {
 	Kernel    bool  // a launch, not a copy
 	Stream    int   // numbered from 1 in order of creation; 0 is a default stream
 	Overlaps  []int // the indices of the work that is ordered neither before nor after this
-	// Waited says that since the call before, the host has waited for some of the earlier work.
+	// Waited says that since the call before, the host has waited for a launch, or for a copy to itself.
 	Waited           bool
 	ToDevice, ToHost int // the bytes of a copy from or to the host
 }

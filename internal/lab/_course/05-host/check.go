@@ -35,4 +35,5 @@ func try(c *lab.Case, rows, cols, times int) {
 	c.AtMost(lab.Launches, times, "One launch for each smear is enough.")
 	blocks := ((rows + height - 1) / height) * ((cols + width - 1) / width)
 	c.AtMost(lab.Threads, times*blocks*width*height, "Use blocks of 16 x 8, and round up so that no block is wholly idle.")
+	c.AtLeast(lab.BytesToHost, 4*rows*cols, "The picture in out must be the one that the device made.")
 }

@@ -26,4 +26,5 @@ func try(c *lab.Case, n, stars int) {
 	c.EachAtMost(lab.SharedReads, 2*stars, once)
 	c.EachAtMost(lab.GlobalWrites, each, "Keep the sums in a local array, and store each once.")
 	c.AtLeast(lab.Coalescing, 90, "Give a thread points that are blockSize apart, so that neighbouring threads have neighbouring points.")
+	c.AtMost(lab.GlobalWrites, n, "Write each element once: threads beyond the end should write nothing.")
 }

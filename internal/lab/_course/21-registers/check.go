@@ -37,4 +37,5 @@ func try(c *lab.Case, rows, inner, cols int) {
 		c.AtLeast(lab.Coalescing, 45, "Let ThreadIdx().X run along the rows of a, b and c in global memory.")
 	}
 	c.AtLeast(lab.Operations, rows*inner*cols, "The products must be made on the device.")
+	c.AtMost(lab.GlobalWrites, rows*cols, "Write each element once: threads beyond the end should write nothing.")
 }

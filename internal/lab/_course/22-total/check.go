@@ -24,4 +24,5 @@ func try(c *lab.Case, n int) {
 	c.AtMost(lab.Launches, 3, "With a grid-stride loop, two launches are enough for any length.")
 	c.AtMost(lab.Steps, 100, "Within a block, add in rounds.")
 	c.AtLeast(lab.Coalescing, 60, "Deal the elements like cards, with a grid-stride loop.")
+	c.AtMost(lab.BankConflicts, 0, "In the tournament, pair t with t+half, so that neighbouring threads use neighbouring banks.")
 }

@@ -20,4 +20,7 @@ func try(c *lab.Case, n, lo, hi int) {
 	c.EachAtMost(lab.GlobalReads, 6, "Let a scan count the keepers before each element, so that no thread has to.")
 	c.AtMost(lab.Launches, 6, "Mark, scan and scatter: five launches.")
 	c.AtMost(lab.HostWaits, 0, "Launches run in order by themselves. Let a kernel store the count.")
+	if n >= blockSize {
+		c.AtLeast(lab.Coalescing, 60, "Neighbouring threads should take neighbouring elements.")
+	}
 }

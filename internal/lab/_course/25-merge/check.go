@@ -37,4 +37,5 @@ func try(c *lab.Case, m, n int) {
 	c.ExpectValues(out, want)
 	c.EachAtMost(lab.GlobalReads, 150, "Find the co-rank by a binary search, once for each thread.")
 	c.EachAtMost(lab.GlobalWrites, 2*each, "Each thread should write only its own 8 pairs.")
+	c.AtMost(lab.GlobalWrites, 2*(m+n), "Write each element once: threads beyond the end should write nothing.")
 }

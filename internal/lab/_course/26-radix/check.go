@@ -29,4 +29,7 @@ func try(c *lab.Case, n, width int) {
 	c.EachAtMost(lab.GlobalReads, 6, "Let a scan count the ones before each key, so that no thread has to.")
 	c.AtMost(lab.Launches, 6*width, "Mark, scan and scatter: five launches for each of width bits.")
 	c.AtMost(lab.HostWaits, 0, "Let the threads read the number of ones from the last running total.")
+	if n >= blockSize {
+		c.AtLeast(lab.Coalescing, 60, "Neighbouring threads should take neighbouring elements.")
+	}
 }

@@ -37,4 +37,5 @@ func try(c *lab.Case, p shape) {
 	c.EachAtMost(lab.GlobalReads, 13*p.channels, "For each channel, load the block's patch into shared memory as a team.")
 	c.EachAtMost(lab.Barriers, 2*p.channels+1, "For each channel, wait once after loading and once after adding.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Keep the sum over the channels in a variable, and store it once.")
+	c.AtMost(lab.GlobalWrites, p.images*p.filters*outRows*outCols, "Write each element once: threads beyond the end should write nothing.")
 }

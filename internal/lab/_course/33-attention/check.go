@@ -50,4 +50,5 @@ func try(c *lab.Case, n int) {
 	c.EachAtMost(lab.GlobalWrites, 1, "Keep the sums in variables, and store the result once.")
 	c.AtLeast(lab.Coalescing, 90, "Let the lanes run along the rows of q, k, v and out.")
 	c.AtMost(lab.BankConflicts, 0, "Let the lanes run along the rows of the tiles.")
+	c.AtMost(lab.GlobalWrites, n*width, "Write each element once: threads beyond the end should write nothing.")
 }
