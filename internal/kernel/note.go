@@ -23,6 +23,8 @@ type Note struct {
 	Statement token.Pos
 	Package   *types.Package
 	Variables []*Noted // of two with one name, the later hides the earlier
+	// DynamicTypes has the type for each tag of an interface, counted from 1.
+	DynamicTypes []types.Type
 }
 
 // A Frame is a place in a function.
@@ -37,6 +39,12 @@ type Noted struct {
 	Global *ssa.Global // if it is one
 	Parts
 }
+
+// An interface is a tag and, after it, the address of a box with the value.
+const (
+	TagBytes  = 4
+	BoxOffset = 8
+)
 
 // Parts says where each number or pointer of a Go value is. What no part covers is not on the device.
 type Parts struct {
@@ -53,4 +61,6 @@ type Part struct {
 	Displacement int64
 	// Target is what a pointer points to, if that has no address. The operand then tells only whether it is nil.
 	Target *Parts
+	// Held is for the box of an interface. Where that is nil, the value is the one of these that has its type.
+	Held []*Parts
 }

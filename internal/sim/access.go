@@ -64,6 +64,9 @@ func (d *decoder) accessIn(space ptx.Space, o ptx.Operand, kind race.Kind, size,
 		if !d.site.hidden {
 			d.fn.traits |= communicates
 		}
+		if !d.site.hidden && d.Op != "atom" && d.Op != "red" {
+			d.fn.traits |= warpOrderShows
+		}
 	}
 	return a
 }

@@ -40,6 +40,9 @@ func (d *decoder) atomic(in *instr) {
 	op.regs, op.operands, op.polls = d.results(result, vector, t), d.sources(args[1], vector, t), d.used(result)
 	op.ticket = op.polls && !t.Float() && d.oneOf("add", "inc", "dec") != ""
 	op.overwrites = !op.polls && d.Has("exch")
+	if commutes := !t.Float() && d.oneOf("exch", "cas") == ""; !d.site.hidden && (op.polls || !commutes) {
+		d.fn.traits |= warpOrderShows
+	}
 	if op.swaps = op.operands; op.compares {
 		op.swaps = d.sources(args[2], vector, t)
 	}

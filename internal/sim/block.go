@@ -103,7 +103,7 @@ func (b *block) turn() {
 		if b.warps[0].runner.call.Schedule == report.Reversed {
 			i = len(b.warps) - 1 - i
 		}
-		if w := &b.warps[i]; w.live != 0 && !w.arrived {
+		if w := &b.warps[i]; w.live != 0 && !w.arrived && !w.held() {
 			w.turn()
 		}
 	}

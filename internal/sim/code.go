@@ -51,6 +51,8 @@ const (
 	// communicates marks code whose blocks could affect each other, or the order of
 	// whose blocks could show.
 	communicates traits = 1 << iota
+	// warpOrderShows marks code whose results could depend on the order of its warps, even without a race.
+	warpOrderShows
 	// irregular marks code that orders threads other than by whole blocks and warps.
 	irregular
 	callsIndirectly

@@ -70,9 +70,24 @@ func (w *warp) watch(f *frame, pc int, path, mask uint32) {
 	case in.site.halt != nil:
 		w.moveTo(f, in.site.halt, path)
 		w.obey(r.call.Debugger.Reached(debugged{w}, path, &in.site.halt.Statement))
+		w.givesWay = w.held()
 	case !in.site.fromGo:
 		w.watchLine(f, pc, path, mask)
 	}
+}
+
+// held reports whether the warp is to stand still, since a thread of another warp is stepping and can go on.
+func (w *warp) held() bool {
+	r := w.runner
+	if r.call.Debugger == nil || r.kernel.traits&(warpOrderShows|irregular) != 0 {
+		return false
+	}
+	block, thread, ok := r.call.Debugger.Followed()
+	if !ok || block != w.block.number {
+		return false
+	}
+	its := &w.block.warps[thread/warpSize]
+	return its != w && its.live>>(thread%warpSize)&1 != 0 && !its.arrived
 }
 
 func (w *warp) obey(err error) {

@@ -242,7 +242,7 @@ func (l *linker) resolve(u *unit) {
 			bind(d.Name, func() *symbol {
 				if b := builtinNamed(d.Name); b != nil {
 					fn := l.newFunction(u, d)
-					fn.builtin, fn.traits = b, communicates
+					fn.builtin, fn.traits = b, communicates|warpOrderShows
 					return &symbol{function: fn}
 				}
 				return &symbol{undefined: true}

@@ -11,7 +11,7 @@ import (
 func (d *decoder) special(name ptx.Name) int {
 	if shift, ok := clockShift(name); ok {
 		slot := d.newSlot()
-		d.fn.traits |= communicates
+		d.fn.traits |= communicates | warpOrderShows
 		d.before = append(d.before, func(w *warp, f *frame) {
 			w.runner.changes++ // a thread that watches the clock is not stuck
 			fill(&f.regs.V[slot], allLanes, uint64(w.runner.steps)*nanosecondsPerStep>>shift)

@@ -140,7 +140,10 @@ func (w *warp) advance(p path, end int64) {
 		}
 		r.steps++
 		if watched {
-			w.watch(f, pc, p.mask, mask)
+			if w.watch(f, pc, p.mask, mask); w.givesWay && in.site.halt != nil {
+				w.resume(p.at(pc+1, p.mask))
+				return
+			}
 		}
 		pc++
 		switch {

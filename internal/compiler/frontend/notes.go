@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"maps"
@@ -39,6 +40,7 @@ func (*note) String() string { return "note" }
 type notePart struct {
 	*kernel.Part
 	pointee types.Type // if it is a pointer
+	isBox   bool       // of an interface
 	depth   int        // how many pointers lead to it
 }
 
@@ -79,7 +81,7 @@ func (f *frame) startNotes() {
 
 func (f *frame) noteAssignment(v *statements.Variable, to value) {
 	for i, s := range f.layouts.of(v.Type).scalars {
-		if i < len(to) && f.shows(v.Type, s) {
+		if i < len(to) && (f.shows(v.Type, s) || s.slot != 0) {
 			f.Emit(ir.Store, ir.Void, f.noted.changing[v][i], to[i])
 		}
 	}
@@ -120,8 +122,8 @@ func mayRunStatements(call *ssa.CallCommon) bool {
 // translated reports whether a value can be used in a block, at the point that the translation has reached.
 func (f *frame) translated(v ssa.Value, b *ssa.BasicBlock) bool {
 	instr, isInstr := v.(ssa.Instruction)
-	if isFunction(v.Type()) || types.IsInterface(v.Type()) {
-		return false // a note shows neither
+	if isFunction(v.Type()) {
+		return false // no note shows one
 	}
 	return !isInstr || f.values[v] != nil && instr.Block().Dominates(b)
 }
@@ -155,13 +157,27 @@ func packageObject(fn *ssa.Function) *types.Package {
 }
 
 func (f *frame) calls(statement token.Pos) []kernel.Frame {
+	f = f.loopOwner()
 	calls := []kernel.Frame{{Func: displayName(f.fn), Pos: f.fn.Prog.Fset.Position(statement)}}
-	for ; f.caller != nil; f = f.caller {
-		if f.caller.noted != nil && f.callSite != nil {
-			calls = append(calls, kernel.Frame{Func: displayName(f.caller.fn), Pos: f.callSite.Position})
+	for f.caller != nil {
+		site, shown := f.callSite, f.caller.noted != nil
+		if f = f.caller.loopOwner(); shown && site != nil {
+			calls = append(calls, kernel.Frame{Func: displayName(f.fn), Pos: site.Position})
 		}
 	}
 	return calls
+}
+
+// loopOwner returns f, unless that is the body of a range over a function: to a user, part of the function around it.
+func (f *frame) loopOwner() *frame {
+	if _, isBody := f.fn.Syntax().(*ast.RangeStmt); isBody {
+		for outer := f.caller; outer != nil; outer = outer.caller {
+			if outer.fn == f.fn.Parent() {
+				return outer.loopOwner()
+			}
+		}
+	}
+	return f
 }
 
 // A scalarSource gives scalar number i of a value, or for a large one its address. It may give nil.
@@ -207,19 +223,42 @@ func (e emitter) show(n *note, shown *kernel.Parts, source scalarSource, depth i
 			part.Size, part.InMemory = l.size, true
 		} else if pointer, ok := e.leafAt(shown.Type, s.offset).(*types.Pointer); ok {
 			part.pointee = pointer.Elem()
+		} else {
+			part.isBox = s.of == anyType && s.typ == ir.Ptr
 		}
 		shown.List, n.parts, args = append(shown.List, part.Part), append(n.parts, part), append(args, arg)
+		if part.isBox {
+			args = append(args, e.showSlots(n, part, l.scalars, i-boxPart, source)...)
+		}
 	}
 	return args
 }
 
-// shows leaves out functions and interfaces, which the translation must be free to resolve, and maps and channels.
+// showSlots describes what the slots may hold of the interface that starts at scalar number first.
+func (e emitter) showSlots(n *note, box notePart, scalars []scalar, first int, source scalarSource) (args value) {
+	if box.depth >= maxNoteDepth {
+		return nil
+	}
+	for _, t := range e.slotPlan.types {
+		held, slots := &kernel.Parts{Type: t}, e.slotsFor(e.layouts.of(t))
+		fromSlot := func(i int, _ scalar) *ir.Value {
+			if slots[i] < 0 {
+				return nil
+			}
+			return source(first+slots[i], scalars[first+slots[i]])
+		}
+		box.Held, args = append(box.Held, held), append(args, e.show(n, held, fromSlot, box.depth+1)...)
+	}
+	return args
+}
+
+// shows leaves out functions, which the translation must be free to resolve, and maps and channels.
 func (e emitter) shows(t types.Type, s scalar) bool {
 	if e.layouts.of(t).large {
 		return true
 	}
 	switch e.leafAt(t, s.offset).(type) {
-	case *types.Basic, *types.Pointer, *types.Slice:
+	case *types.Basic, *types.Pointer, *types.Slice, *types.Interface:
 		return s.slot == 0
 	}
 	return false

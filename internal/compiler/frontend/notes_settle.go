@@ -36,11 +36,16 @@ func (e emitter) expandPointer(v *ir.Value, n *note, i int) bool {
 	base, _ := pointer.Base()
 	outer, _ := outerAt(pointer)
 	local := base.Var() != nil && base.Var().Space == ir.Local
+	if part.isBox && outer != nil {
+		part.pointee = outer.place.Type
+	} else if part.isBox && local {
+		part.pointee = e.boxes[base.Var()]
+	}
 	switch {
-	case outer != nil && !outer.layout.plain && (part.pointee == nil || part.depth == maxNoteDepth):
+	case outer != nil && !outer.layout.plain && (part.pointee == nil || part.depth >= maxNoteDepth):
 		v.Args[i], part.Operand = e.Int64(0), absent // it would have to travel as nested data
 		return true
-	case part.pointee == nil || outer == nil && !local || part.depth == maxNoteDepth:
+	case part.pointee == nil || outer == nil && !local || part.depth >= maxNoteDepth:
 		return false
 	}
 	part.Target, v.Args[i] = &kernel.Parts{Type: part.pointee}, e.Bool(true)
@@ -75,6 +80,7 @@ func (p *program) settleNotes(f *ir.Func) {
 			continue
 		}
 		var args value
+		n.DynamicTypes = p.dynamicTypes
 		for i, part := range n.parts {
 			arg := v.Args[i].Resolved()
 			if arg.Op == ir.Load && arg.Pos == &p.notes.loadPos {

@@ -134,7 +134,9 @@ func (a *analysis) findVariables(refs func(ssa.Instruction) []*ssa.DebugRef) {
 		}
 	}
 	for _, p := range a.fn.Params {
-		a.declare(&Variable{Name: p.Name(), Type: p.Type(), Value: p, pos: p.Pos()})
+		if p.Object().Name() != "" { // go/ssa makes up a name for the others
+			a.declare(&Variable{Name: p.Name(), Type: p.Type(), Value: p, pos: p.Pos()})
+		}
 	}
 	for result := range a.fn.Signature.Results().Variables() {
 		a.declare(&Variable{Name: result.Name(), Type: result.Type(), Changes: true, pos: result.Pos()})

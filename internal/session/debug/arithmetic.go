@@ -9,10 +9,14 @@ func unary(op token.Token, v value) value {
 	switch {
 	case op == token.ADD:
 		return v
+	case op == token.AND && v.address != nil:
+		return computed(types.NewPointer(v.typ), v.address)
+	case op == token.AND:
+		fail("that has no address, since the kernel keeps it in registers")
 	case op == token.SUB && is(v.typ, types.IsFloat):
 		x := v.float()
 		return computedFloat(v.typ, func(t *thread) float64 { return -x(t) })
-	case !is(v.typ, types.IsInteger|types.IsBoolean) || op == token.AND:
+	case !is(v.typ, types.IsInteger|types.IsBoolean):
 		fail("the debugger has no operator %v on a %v", op, v.typ)
 	}
 	x := v.integer()
@@ -111,6 +115,8 @@ func compare[T int64 | uint64 | float64 | string](op token.Token, a, b T) bool {
 
 func comparison(op token.Token, x, y value) func(t *thread) bool {
 	switch {
+	case types.IsInterface(x.typ) || types.IsInterface(y.typ):
+		return func(t *thread) bool { return equalInterfaces(t, x, y) == (op == token.EQL) }
 	case is(x.typ, types.IsFloat):
 		a, b := x.float(), y.float()
 		return func(t *thread) bool { return compare(op, a(t), b(t)) }
@@ -123,9 +129,11 @@ func comparison(op token.Token, x, y value) func(t *thread) bool {
 		a, b := x.integer(), y.integer()
 		return func(t *thread) bool { return compare(op, int64(a(t)), int64(b(t))) }
 	}
-	equal := equality(x, y)
-	return func(t *thread) bool { return equal(t) == (op == token.EQL) }
+	same := equality(x, y)
+	return func(t *thread) bool { return same(t) == (op == token.EQL) }
 }
+
+func equal(x, y value) func(t *thread) bool { return comparison(token.EQL, x, y) }
 
 // equality compares pointers, structs and arrays, and slices with nil.
 func equality(x, y value) func(t *thread) bool {
@@ -133,13 +141,13 @@ func equality(x, y value) func(t *thread) bool {
 	switch u := x.typ.Underlying().(type) {
 	case *types.Struct:
 		for i := range u.NumFields() {
-			parts = append(parts, comparison(token.EQL, x.field(i), y.field(i)))
+			parts = append(parts, equal(x.field(i), y.field(i)))
 		}
 	case *types.Array:
 		a, b := sequenceOf(x), sequenceOf(y)
 		var i int64
 		at := func(*thread) int64 { return i }
-		same := comparison(token.EQL, a.element(at), b.element(at))
+		same := equal(a.element(at), b.element(at))
 		return func(t *thread) bool {
 			for i = 0; i < u.Len() && same(t); {
 				i++
@@ -147,10 +155,10 @@ func equality(x, y value) func(t *thread) bool {
 			return i == u.Len()
 		}
 	default:
-		if is(x.typ, types.IsComplex) {
-			fail("the debugger cannot compare complex numbers: compare their real and imag")
+		if !is(x.typ, types.IsComplex) {
+			return func(t *thread) bool { return samePointer(x.read(t, pointerPiece), y.read(t, pointerPiece)) }
 		}
-		return func(t *thread) bool { return samePointer(x.read(t, pointerPiece), y.read(t, pointerPiece)) }
+		parts = append(parts, equal(x.complexPart(0), y.complexPart(0)), equal(x.complexPart(1), y.complexPart(1)))
 	}
 	return func(t *thread) bool {
 		for _, same := range parts {

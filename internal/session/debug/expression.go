@@ -4,8 +4,10 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 
 	"github.com/gpurepl/gpurepl/stdlib"
+	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
 
 func (c *compiler) expression(e ast.Expr) value {
@@ -14,7 +16,7 @@ func (c *compiler) expression(e ast.Expr) value {
 	case known.Value != nil:
 		return constantValue(known.Type, known.Value)
 	case known.IsNil():
-		return computed(known.Type, func(*thread) uint64 { return 0 })
+		return computed(types.Typ[types.UntypedNil], func(*thread) uint64 { return 0 })
 	case !known.IsValue():
 		fail("%s is not a value", types.ExprString(e))
 	}
@@ -34,6 +36,8 @@ func (c *compiler) expression(e ast.Expr) value {
 		return index(c.expression(e.X), c.expression(e.Index))
 	case *ast.SliceExpr:
 		return c.slice(e)
+	case *ast.TypeAssertExpr:
+		return c.expression(e.X).asserted(typ)
 	case *ast.UnaryExpr:
 		return unary(e.Op, c.expression(e.X))
 	case *ast.BinaryExpr:
@@ -56,7 +60,10 @@ func followed(v value) value {
 func (c *compiler) selector(e *ast.SelectorExpr) value {
 	selection := c.info.Selections[e]
 	if v, ok := c.info.Uses[e.Sel].(*types.Var); ok && selection == nil && c.note != nil {
-		return c.thread.global(c.note, v)
+		if g := c.thread.globalOf(v); g != nil {
+			return c.thread.global(c.note, g)
+		}
+		panic(mistake{errAbsent})
 	}
 	if selection == nil || selection.Kind() != types.FieldVal {
 		fail("%s is a function, which has no value to show", types.ExprString(e))
@@ -77,7 +84,7 @@ type sequence struct {
 
 // gpuType returns the type if it is the one of package gpu with that name.
 func gpuType(t types.Type, name string) *types.Named {
-	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Name() == name && named.Obj().Pkg().Path() == stdlib.GPU {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == stdlib.GPU {
 		return named
 	}
 	return nil
@@ -151,11 +158,11 @@ func (c *compiler) slice(e *ast.SliceExpr) value {
 		return func(t *thread) int64 { return int64(n(t)) }
 	}
 	low, high := bound(e.Low, func(*thread) int64 { return 0 }), bound(e.High, s.length)
-	start := c.thread.window(s)
+	start, capacity := c.thread.window(s), builtin("cap", types.Typ[types.Int], []value{v}).integer()
 	return words(types.NewSlice(s.elem), func(t *thread) [3]uint64 {
-		from, to, n := low(t), high(t), s.length(t)
+		from, to, n := low(t), high(t), int64(capacity(t))
 		if from < 0 || from > to || to > n {
-			fail("slice bounds out of range [%d:%d] with length %d", from, to, n)
+			fail("slice bounds out of range [%d:%d] with capacity %d", from, to, n)
 		}
 		return [3]uint64{start + uint64(from*sizes.Sizeof(s.elem)), uint64(to - from), uint64(n - from)}
 	})
@@ -187,17 +194,21 @@ func (c *compiler) call(e *ast.CallExpr, typ types.Type) value {
 			v = builtin(fun.Name, typ, args)
 		}
 	case *ast.SelectorExpr:
-		if callee, ok := c.info.Uses[fun.Sel].(*types.Func); !ok || callee.Pkg() == nil || callee.Pkg().Path() != stdlib.GPU {
-			break
-		} else if c.info.Selections[fun] != nil {
+		switch callee, ok := c.info.Uses[fun.Sel].(*types.Func); {
+		case !ok || callee.Pkg() == nil:
+		case callee.Pkg().Path() == "math":
+			v = mathFunction(callee.Name(), typ, args)
+		case callee.Pkg().Path() != stdlib.GPU:
+		case c.info.Selections[fun] != nil:
 			v = method(callee.Name(), typ, c.expression(fun.X), args)
-		} else {
+		default:
 			v = threadFunction(callee.Name(), typ)
 		}
 	}
 	if v.read == nil {
 		fail("the debugger cannot call %s: it has len, cap, min, max, real, imag, conversions, "+
-			"gpu.ThreadIdx and its like, and At, Len and Dim of arrays and tensors", types.ExprString(fun))
+			"math.Abs, IsNaN and IsInf, gpu.ThreadIdx and its like, Float32 of the half types, "+
+			"and At, Len and Dim of arrays and tensors", types.ExprString(fun))
 	}
 	return v
 }
@@ -217,9 +228,9 @@ func builtin(name string, typ types.Type, args []value) (v value) {
 		}
 		return lengthOf(args[0])
 	case "real":
-		return args[0].part(typ, func(*thread) int64 { return 0 })
+		return args[0].complexPart(0)
 	case "imag":
-		return args[0].part(typ, func(*thread) int64 { return sizes.Sizeof(typ) })
+		return args[0].complexPart(1)
 	case "min", "max":
 		v = args[0]
 		for _, next := range args[1:] {
@@ -248,10 +259,29 @@ func extreme(least bool, x, y value) value {
 	}}
 }
 
-// method evaluates those of *gpu.Array and gpu.Tensor that only read.
+// mathFunction evaluates those that conditions need to find a wrong number.
+func mathFunction(name string, typ types.Type, args []value) value {
+	switch name {
+	case "Abs":
+		return computedFloat(typ, func(t *thread) float64 { return math.Abs(args[0].float()(t)) })
+	case "IsNaN":
+		return computedBool(typ, func(t *thread) bool { return math.IsNaN(args[0].float()(t)) })
+	case "IsInf":
+		return computedBool(typ, func(t *thread) bool { return math.IsInf(args[0].float()(t), int(args[1].integer()(t))) })
+	}
+	return value{}
+}
+
+// method evaluates those of package gpu that only read.
 func method(name string, typ types.Type, receiver value, args []value) value {
-	if gpuType(receiver.typ, "Tensor") != nil {
+	bits := func(t *thread) uint16 { return uint16(receiver.read(t, piece{size: 2})) }
+	switch {
+	case gpuType(receiver.typ, "Tensor") != nil:
 		return tensorMethod(name, typ, receiver, args)
+	case name == "Float32" && gpuType(receiver.typ, "Float16") != nil:
+		return computedFloat(typ, func(t *thread) float64 { return float64(gpu.Float16FromBits(bits(t)).Float32()) })
+	case name == "Float32" && gpuType(receiver.typ, "BFloat16") != nil:
+		return computedFloat(typ, func(t *thread) float64 { return float64(gpu.BFloat16FromBits(bits(t)).Float32()) })
 	}
 	switch slice := asSlice(receiver); {
 	case slice.typ == receiver.typ:
@@ -259,7 +289,7 @@ func method(name string, typ types.Type, receiver value, args []value) value {
 		return lengthOf(slice)
 	case name == "At":
 		return index(slice, args[0])
-	case name == "Slice" && len(args) == 0:
+	case name == "Data", name == "Slice" && len(args) == 0:
 		return slice
 	}
 	return value{}

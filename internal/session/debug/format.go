@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	gpuvalue "github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 // maxElements is how many elements of arrays and slices one value shows.
@@ -22,6 +23,9 @@ type printer struct {
 
 func (t *thread) format(v value) string {
 	p := &printer{t, maxElements}
+	if types.IsInterface(v.typ) {
+		return p.spellInterface(v, t.format)
+	}
 	if pointer, ok := asSlice(v).typ.Underlying().(*types.Pointer); ok && v.read(t, pointerPiece) != 0 {
 		switch pointer.Elem().Underlying().(type) {
 		case *types.Array, *types.Struct, *types.Slice:
@@ -62,6 +66,8 @@ func (p *printer) spell(v value) string {
 			fields[i] = p.attempt(func() string { return p.spell(v.field(i)) })
 		}
 		return "{" + strings.Join(fields, " ") + "}"
+	case *types.Interface:
+		return p.spellInterface(v, p.spell)
 	case *types.Pointer:
 		return p.spellPointer(v.read(p.thread, pointerPiece))
 	case *types.Basic:
@@ -71,6 +77,21 @@ func (p *printer) spell(v value) string {
 		return v.text(p.thread)
 	}
 	return fmt.Sprintf("(a %s)", gpuvalue.Name(v.typ))
+}
+
+// spellInterface names only the type where the value is one of compiled code, such as the result of errors.New.
+func (p *printer) spellInterface(v value, spell func(value) string) string {
+	if v.address != nil && v.address(p.thread)&onHost != 0 {
+		return fmt.Sprint(kernel.InterfaceAt(v.typ, hostPointer(v.address(p.thread))))
+	}
+	switch held := v.concrete(p.thread); {
+	case held.typ == nil:
+		return "<nil>"
+	case kernel.Compiled(held.typ) != nil:
+		return fmt.Sprintf("(a %s)", kernel.RuntimeName(held.typ))
+	default:
+		return spell(held)
+	}
 }
 
 func (p *printer) spellPointer(addr uint64) string {

@@ -141,6 +141,14 @@ func (l *launch) Reached(w report.Warp, mask uint32, at *report.Statement) error
 	return l.testBreakpoints(w, mask, at)
 }
 
+// Followed is part of report.Debugger.
+func (l *launch) Followed() (block uint64, thread int, ok bool) {
+	l.d.mu.Lock()
+	defer l.d.mu.Unlock()
+	g := &l.d.goal
+	return g.thread.block, g.thread.number, g.kind > toAny && g.launch == l
+}
+
 // lanesIn returns the goal's thread as a mask, if it is in the warp.
 func (g *goal) lanesIn(w report.Warp) uint32 {
 	if block, first := w.Number(); block == g.thread.block && g.thread.number/warpSize == first/warpSize {

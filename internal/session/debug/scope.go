@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
@@ -77,14 +79,23 @@ func (t *thread) variable(name string) (value, bool) {
 	}), ok
 }
 
+// globalOf returns nil for a local variable. One that := declares at the prompt is none, although its scope says so.
+func (l *launch) globalOf(v *types.Var) *ssa.Global {
+	if pkg := l.d.session.Program.SSA.Package(v.Pkg()); pkg != nil {
+		if g := pkg.Var(v.Name()); g != nil && g.Object() == v {
+			return g
+		}
+	}
+	return nil
+}
+
 // global returns a package-level variable: as the kernel has it, or else from the host.
-func (t *thread) global(n *kernel.Note, v *types.Var) value {
-	g := t.d.session.Program.SSA.Package(v.Pkg()).Var(v.Name())
-	if i := slices.IndexFunc(n.Variables, func(v *kernel.Noted) bool { return v.Global == g }); i >= 0 && g != nil {
+func (t *thread) global(n *kernel.Note, g *ssa.Global) value {
+	if i := slices.IndexFunc(n.Variables, func(v *kernel.Noted) bool { return v.Global == g }); i >= 0 {
 		return noted(&n.Variables[i].Parts)
 	}
-	return inMemory(v.Type(), func(t *thread) uint64 {
-		if g == nil || t.d.session.Machine.Global(g) == nil {
+	return inMemory(g.Object().Type(), func(t *thread) uint64 {
+		if t.d.session.Machine.Global(g) == nil {
 			panic(mistake{errAbsent})
 		}
 		return onHost | uint64(uintptr(t.d.session.Machine.Global(g)))
@@ -104,6 +115,8 @@ type compiler struct {
 	variables map[types.Object]value
 	note      *kernel.Note
 	thread    *thread
+	// unreachable has the variables of enclosing functions that this one does not capture.
+	unreachable []string
 }
 
 // compile checks the expression in a package of its own, which has only the names that it uses.
@@ -127,7 +140,11 @@ func (t *thread) compile(text string) value {
 		}
 	}
 	if err := types.CheckExpr(token.NewFileSet(), c.pkg, token.NoPos, e, &c.info); err != nil {
-		fail("%s", fromLetters.Replace(err.(types.Error).Msg))
+		why := fromLetters.Replace(err.(types.Error).Msg)
+		if name, ok := strings.CutPrefix(why, "undefined: "); ok && slices.Contains(c.unreachable, name) {
+			why = name + " belongs to an enclosing function, and this closure or loop body does not use it"
+		}
+		fail("%s", why)
 	}
 	return c.expression(e)
 }
@@ -157,8 +174,10 @@ func (c *compiler) declare(name string) {
 	}
 	switch object := c.lookUp(name).(type) {
 	case *types.Var:
-		if object.Parent() == object.Pkg().Scope() {
-			define(c.thread.global(c.note, object))
+		if g := c.thread.globalOf(object); g != nil {
+			define(c.thread.global(c.note, g))
+		} else {
+			c.unreachable = append(c.unreachable, name)
 		}
 	case *types.PkgName:
 		scope.Insert(types.NewPkgName(token.NoPos, c.pkg, name, object.Imported()))
@@ -168,11 +187,14 @@ func (c *compiler) declare(name string) {
 	if scope.Lookup(name) != nil {
 		return
 	}
-	if number := threadNumbers[name]; number != nil {
+	ofSession := c.thread.d.session.Scope.Variables()
+	if i := slices.IndexFunc(ofSession, func(g *ssa.Global) bool { return g.Name() == name }); i >= 0 && c.note != nil {
+		define(c.thread.global(c.note, ofSession[i]))
+	} else if number := threadNumbers[name]; number != nil {
 		define(computed(types.Typ[types.Int], number))
-	} else if name == "gpu" {
-		if gpu, err := c.thread.d.session.Program.Builtin(stdlib.GPU); err == nil {
-			scope.Insert(types.NewPkgName(token.NoPos, c.pkg, name, gpu.Pkg))
+	} else if path := map[string]string{"gpu": stdlib.GPU, "math": "math"}[name]; path != "" {
+		if imported, err := c.thread.d.session.Program.Builtin(path); err == nil {
+			scope.Insert(types.NewPkgName(token.NoPos, c.pkg, name, imported.Pkg))
 		}
 	}
 }

@@ -20,16 +20,23 @@ var sizes = types.SizesFor("gc", "amd64")
 type value struct {
 	typ      types.Type
 	read     func(t *thread, p piece) uint64
-	constant constant.Value // or nil
+	address  func(t *thread) uint64 // or nil
+	constant constant.Value         // or nil
 }
 
 // A piece is a number or a pointer within a value, as Go lays that out.
 type piece struct {
 	offset, size int64
 	pointer      bool
+	ofInterface  bool
+	holds        types.Type // for the box of an interface, which the kernel may have done away with
 }
 
-var pointerPiece, lengthPiece, capacityPiece = piece{0, 8, true}, piece{8, 8, false}, piece{16, 8, false}
+var (
+	pointerPiece  = piece{size: 8, pointer: true}
+	lengthPiece   = piece{offset: 8, size: 8}
+	capacityPiece = piece{offset: 16, size: 8}
+)
 
 // The debugger's addresses are the device's, or else have one of these bits.
 const (
@@ -73,15 +80,28 @@ func words(typ types.Type, all func(t *thread) [3]uint64) value {
 
 // inMemory returns the value at an address.
 func inMemory(typ types.Type, address func(t *thread) uint64) value {
-	return value{typ: typ, read: func(t *thread, p piece) uint64 { return t.load(address(t), p) }}
+	return value{typ: typ, address: address, read: func(t *thread, p piece) uint64 { return t.load(address(t), p) }}
 }
 
 // part returns a field or an element.
 func (v value) part(typ types.Type, offset func(t *thread) int64) value {
-	return value{typ: typ, read: func(t *thread, p piece) uint64 {
+	part := value{typ: typ, read: func(t *thread, p piece) uint64 {
 		p.offset += offset(t)
 		return v.read(t, p)
 	}}
+	if v.address != nil {
+		part.address = func(t *thread) uint64 { return v.address(t) + uint64(offset(t)) }
+	}
+	return part
+}
+
+// complexPart returns the real part for 0, and the imaginary one for 1.
+func (v value) complexPart(i int64) value {
+	typ := types.Typ[types.Float64]
+	if sizes.Sizeof(v.typ) == 8 {
+		typ = types.Typ[types.Float32]
+	}
+	return v.part(typ, func(*thread) int64 { return i * sizes.Sizeof(typ) })
 }
 
 func (v value) field(i int) value {
@@ -108,16 +128,25 @@ func (t *thread) readParts(parts *kernel.Parts, p piece) uint64 {
 		bits := t.warp.Operand(t.lane, part.Operand)
 		switch p.offset -= part.Offset; {
 		case part.InMemory:
-			return t.load(bits+uint64(part.Displacement), p)
+			bits = t.load(bits+uint64(part.Displacement), p)
 		case part.Target != nil && bits != 0:
-			if t.addresses[part.Target] == 0 {
-				t.addresses[part.Target] = t.addressOf(noted(part.Target))
+			return t.addressOfParts(part.Target)
+		}
+		for _, held := range part.Held {
+			if bits == 0 && p.holds != nil && types.Identical(held.Type, p.holds) {
+				return t.addressOfParts(held)
 			}
-			return t.addresses[part.Target]
 		}
 		return bits & (1<<(8*p.size) - 1)
 	}
 	panic(mistake{errAbsent})
+}
+
+func (l *launch) addressOfParts(parts *kernel.Parts) uint64 {
+	if l.addresses[parts] == 0 {
+		l.addresses[parts] = l.addressOf(noted(parts))
+	}
+	return l.addresses[parts]
 }
 
 // addressOf makes up an address for a value.
@@ -131,9 +160,10 @@ func (t *thread) load(addr uint64, p piece) uint64 {
 	switch at := addr + uint64(p.offset); {
 	case addr == 0:
 		fail("nil pointer dereference")
+	case addr&onHost != 0 && p.ofInterface:
+		panic(mistake{errAbsent}) // the host's have another form
 	case addr&onHost != 0:
-		host := at &^ onHost
-		copy(b[:], unsafe.Slice(*(**byte)(unsafe.Pointer(&host)), p.size))
+		copy(b[:], unsafe.Slice((*byte)(hostPointer(at)), p.size))
 		if word := binary.LittleEndian.Uint64(b[:]); p.pointer && word != 0 {
 			return word | onHost
 		}
@@ -148,6 +178,11 @@ func (t *thread) load(addr uint64, p piece) uint64 {
 		return bits
 	}
 	return binary.LittleEndian.Uint64(b[:])
+}
+
+func hostPointer(addr uint64) unsafe.Pointer {
+	addr &^= onHost
+	return *(*unsafe.Pointer)(unsafe.Pointer(&addr))
 }
 
 func is(t types.Type, info types.BasicInfo) bool {
@@ -194,8 +229,8 @@ func (v value) text(t *thread) string {
 		return constant.StringVal(v.constant)
 	}
 	start, n := v.read(t, pointerPiece), v.read(t, lengthPiece)
-	if host := start &^ onHost; host != start {
-		return unsafe.String(*(**byte)(unsafe.Pointer(&host)), n)
+	if start&onHost != 0 {
+		return unsafe.String((*byte)(hostPointer(start)), n)
 	}
 	if table := t.code.Strings; start <= uint64(len(table)) && n <= uint64(len(table))-start {
 		return table[start:][:n]

@@ -13,6 +13,9 @@ type Debugger interface {
 	Faulted(w Warp, lane int, fault status.Fault) error
 	// Running is called now and then, wherever the lanes are.
 	Running(w Warp, lanes uint32) error
+	// Followed returns the thread that is stepping, if one is. Where their order cannot show in the results,
+	// the other warps of its block run only while it waits.
+	Followed() (block uint64, thread int, ok bool)
 	// Ended is the last call. It is given what names the launch's threads.
 	Ended(name func(block uint64, thread int) string)
 }
