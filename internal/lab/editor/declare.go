@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/constant"
 	"go/format"
-	"go/token"
 	"go/types"
 	"maps"
 	"slices"
@@ -132,10 +131,13 @@ func (w *writer) signature(f *types.Func) string {
 
 func (w *writer) declareAll() {
 	for _, name := range w.pkg.Scope().Names() {
-		if !token.IsExported(name) {
+		obj := w.pkg.Scope().Lookup(name)
+		_, isType := obj.(*types.TypeName)
+		mayConstrain := isType && types.IsInterface(obj.Type()) // an exported function's type parameter
+		if !obj.Exported() && !mayConstrain {
 			continue
 		}
-		switch obj := w.pkg.Scope().Lookup(name).(type) {
+		switch obj := obj.(type) {
 		case *types.Const:
 			w.declare(name, "const "+name+w.constant(obj))
 		case *types.Var:
