@@ -88,7 +88,8 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%s: got %v, want a refusal", name, err)
 			continue
 		}
-		if _, want, marked := strings.Cut(lines[refusal.Pos.Line-1], "// "); !marked || !strings.Contains(refusal.Message, want) {
+		if _, want, marked := strings.Cut(lines[refusal.Pos.Line-1], "// "); !marked ||
+			!strings.Contains(refusal.Message, want) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -97,7 +98,8 @@ func TestRefusals(t *testing.T) {
 	if !regexp.MustCompile(chain).MatchString(fmt.Sprint(err)) {
 		t.Errorf("the call chain is wrong: %v", err)
 	}
-	_, err = compiler.Analyze(frontend.Request{Func: kernelOf("func k(int) { gpu.SyncThreads() }"), Mode: frontend.For}, ptxgen.Backend{})
+	_, err = compiler.Analyze(frontend.Request{Func: kernelOf("func k(int) { gpu.SyncThreads() }"), Mode: frontend.For},
+		ptxgen.Backend{})
 	if !strings.Contains(fmt.Sprint(err), "use gpu.Launch") {
 		t.Errorf("a barrier in gpu.For: %v", err)
 	}
@@ -144,8 +146,10 @@ func TestInstructions(t *testing.T) {
 		{"no wide access off alignment", `func k(x, y [][3]float32) { i := gpu.ThreadIdx().X; y[i] = x[i] }`, ``, `\.v[24]`},
 		{"local arrays in registers", `func k(x []int32) { var a [8]int32; for i := range a { a[i] = x[i] }; for i, v := range a { x[7-i] = v } }`, ``, `local`},
 		{"closures inlined", `func k(x []int) { n := 0; f := func() { n++ }; f(); f(); x[0] = n }`, `\[%rd\d+\], 2;`, `local|call`},
-		{"a switch over the functions that reach it", `func k(x []int) { g := func(f func(int) int) func(int) int { return func(i int) int { return f(i) } }
-			x[0] = g([2]func(int) int{func(i int) int { return -i }, func(i int) int { return i * i }}[x[1]])(x[2]) }`, `mul.lo`, `call`},
+		{"a switch over the functions that reach it",
+			`func k(x []int) { g := func(f func(int) int) func(int) int { return func(i int) int { return f(i) } }
+			x[0] = g([2]func(int) int{func(i int) int { return -i }, func(i int) int { return i * i }}[x[1]])(x[2]) }`,
+			`mul.lo`, `call`},
 		{"branches to selects", `func k(x []int32) { v := x[0]; if v&1 == 0 { v *= 3 } else { v ^= 5 }; x[0] = v }`, `selp`, `bra`},
 		{"shared addresses", `func k(x []int32) { s := gpu.Shared[[32]int32]()[:]; s[gpu.LaneID()] = 1; x[0] = s[3] }`, `st.shared`, `cvta`},
 		{"a loop kept rolled", `func k(x []int32) { for i := range 4 { gpu.Unroll(1); x[i] = 1 } }`, `nounroll`, `(?s)st.global.*st.global`},
@@ -163,7 +167,8 @@ func TestInstructions(t *testing.T) {
 	} {
 		unit := analyze(t, frontend.Request{Func: kernelOf(c.source)})
 		text := must(unit.Code(hopper, shape(1, 1, 32, 1), params(unit.Plan, 200, 4))).PTX
-		if !regexp.MustCompile(c.has).MatchString(text) || c.lacks != "" && regexp.MustCompile(c.lacks).MatchString(text) {
+		if !regexp.MustCompile(c.has).MatchString(text) ||
+			c.lacks != "" && regexp.MustCompile(c.lacks).MatchString(text) {
 			t.Errorf("%s: want %q and not %q in\n%s", c.about, c.has, c.lacks, text)
 		}
 	}
@@ -254,7 +259,8 @@ func TestDoublingCalls(t *testing.T) {
 	for i := 1; i <= 40; i++ {
 		src += fmt.Sprintf("func f%d(x int) int { return f%d(f%[2]d(x)) }\n", i, i-1)
 	}
-	unit := must(compiler.Analyze(frontend.Request{Func: kernelOf(src + "func k(x []int) { x[0] = f40(x[1]) }")}, ptxgen.Backend{}))
+	unit := must(compiler.Analyze(frontend.Request{Func: kernelOf(src + "func k(x []int) { x[0] = f40(x[1]) }")},
+		ptxgen.Backend{}))
 	if text := must(unit.General(hopper)).PTX; !strings.Contains(text, "call") || len(text) > 8<<20 {
 		t.Errorf("%d bytes of PTX", len(text))
 	}
@@ -279,7 +285,8 @@ func BenchmarkSize(b *testing.B) {
 		for i := range parts {
 			fmt.Fprintf(&body, "for j := range n { sum += x[j*%d+t] }\nif sum > %[1]d { y[t+%[1]d] = sum }\n", i)
 		}
-		fn := kernelOf("func k(x, y []float32, n int) { t := gpu.GlobalIdx().X; var sum float32\n" + body.String() + "}")
+		fn := kernelOf("func k(x, y []float32, n int) { t := gpu.GlobalIdx().X; var sum float32\n" +
+			body.String() + "}")
 		b.Run(fmt.Sprint(parts), func(b *testing.B) {
 			for b.Loop() {
 				compileOnce(fn, shape(1, 1, 32, 1), 1<<20, 100)

@@ -68,7 +68,8 @@ func (s *shaped) code(shape kernel.Shape, params []byte, mayCompile bool) *kerne
 
 	launch := opt.Launch{Params: s.ranges, SharedBytes: opt.Exactly(int64(shape.SharedBytes))}
 	for axis := range 3 {
-		launch.Grid[axis], launch.Block[axis] = opt.Exactly(int64(shape.Grid[axis])), opt.Exactly(int64(shape.Block[axis]))
+		launch.Grid[axis] = opt.Exactly(int64(shape.Grid[axis]))
+		launch.Block[axis] = opt.Exactly(int64(shape.Block[axis]))
 	}
 	code := s.choose(variant{facts: s.prover.Prove(launch), memory: memory}, mayCompile)
 	if len(s.seen) == maxSeen {

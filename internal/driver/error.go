@@ -100,7 +100,8 @@ func (o JITOptions) Check(call string) error {
 		case !option.Named():
 			return Fail(call, CUDA_ERROR_INVALID_VALUE, "%v is not a known option", option)
 		case option == CU_JIT_INFO_LOG_BUFFER || option == CU_JIT_ERROR_LOG_BUFFER || option == CU_JIT_WALL_TIME:
-			return Fail(call, CUDA_ERROR_INVALID_VALUE, "%v takes no number; the logs and the time are always returned", option)
+			return Fail(call, CUDA_ERROR_INVALID_VALUE,
+				"%v takes no number; the logs and the time are always returned", option)
 		case value < 0 || value > math.MaxInt32:
 			return Fail(call, CUDA_ERROR_INVALID_VALUE, "%v is %d", option, value)
 		}

@@ -2,10 +2,13 @@ package driver
 
 // BestBlockSize does what OccupancyMaxPotentialBlockSize does, for a kernel whose dynamic shared
 // memory depends on its block size. A limit of 0 is none.
-func BestBlockSize(d Driver, ctx Context, f Function, sharedFor func(blockSize int) int, limit int) (minGridSize, blockSize int, err error) {
+func BestBlockSize(
+	d Driver, ctx Context, f Function, sharedFor func(blockSize int) int, limit int,
+) (minGridSize, blockSize int, err error) {
 	const warp = 32
 	if limit < 0 {
-		return 0, 0, Fail("cuOccupancyMaxPotentialBlockSize", CUDA_ERROR_INVALID_VALUE, "the limit of the block size is %d", limit)
+		return 0, 0, Fail("cuOccupancyMaxPotentialBlockSize", CUDA_ERROR_INVALID_VALUE,
+			"the limit of the block size is %d", limit)
 	}
 	largest, err := d.FuncGetAttribute(ctx, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, f)
 	if err != nil {

@@ -57,7 +57,8 @@ func (c *Code) Message(f status.Fault) string {
 	site := c.Faults[f.Site]
 	switch site.Kind {
 	case SliceToArray:
-		return prefix + fmt.Sprintf("cannot convert slice with length %d to array or pointer to array with length %d", f.Y, f.X)
+		return prefix + fmt.Sprintf("cannot convert slice with length %d to array or pointer to array with length %d",
+			f.Y, f.X)
 	case NilPointer:
 		return prefix + "invalid memory address or nil pointer dereference"
 	case DivideByZero:

@@ -116,7 +116,9 @@ func (g *dataGenerator) block(vars ...variable) {
 
 func (g *dataGenerator) statement() {
 	g.budget--
-	kinds := []func(){g.pointers, g.pointers, g.access, g.access, g.access, g.access, g.interfaces, g.interfaces, g.others}
+	kinds := []func(){
+		g.pointers, g.pointers, g.access, g.access, g.access, g.access, g.interfaces, g.interfaces, g.others,
+	}
 	if g.budget > 0 {
 		kinds = append(kinds, g.control, g.control, g.control)
 	}
@@ -225,7 +227,8 @@ func (g *dataGenerator) others() {
 	case 4:
 		g.line("for _, x := range %s { out[t] = 3*out[t] + x }", g.within(rows))
 	case 5:
-		g.line("if %s := %s; len(%[1]s) < cap(%[1]s) { out[t] += len(append(%[1]s, %[3]s)) }", v, g.within(rows), g.number())
+		g.line("if %s := %s; len(%[1]s) < cap(%[1]s) { out[t] += len(append(%[1]s, %[3]s)) }",
+			v, g.within(rows), g.number())
 	case 6:
 		g.line("%s(%s)", g.one("slices.Sort", "slices.Reverse", "clear"), g.within(rows))
 	case 7:
@@ -270,7 +273,8 @@ func (g *dataGenerator) control() {
 		g.block(counter)
 		g.line("if %s++; %[1]s < 3 { goto %[1]sa } }", i)
 	case 6:
-		g.line("%s := func() (r int) { defer func(x int) { r = 2*r + x }(%s); if %s { return 1 }", i, g.number(), g.condition())
+		g.line("%s := func() (r int) { defer func(x int) { r = 2*r + x }(%s); if %s { return 1 }",
+			i, g.number(), g.condition())
 		g.line("defer func() { r += n }(); {")
 		g.block()
 		g.line("return 2 }()")

@@ -42,7 +42,8 @@ func testDataBatch(t *testing.T, seed uint64, n int, checkers bool, refused map[
 	}
 	const head = `package main; import ("errors"; "fmt"; "slices"; "strings"%s); var _ = slices.Sort[[]int]`
 	common := world + strings.Join(sources, "") + calls + "}\n"
-	want := strings.Split(string(goRun(t, map[string]string{"main.go": fmt.Sprintf(head, "") + common + worldOnHost})), "\n")
+	want := strings.Split(string(goRun(t, map[string]string{"main.go": fmt.Sprintf(head, "") + common + worldOnHost})),
+		"\n")
 	script := fmt.Sprintf(head, `; "gpu"`) + common + worldOnDevice
 
 	drivertest.Each(t, func(t *testing.T, device string) {

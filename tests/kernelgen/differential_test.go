@@ -86,7 +86,8 @@ func testBatch(t *testing.T, seed uint64, n int) {
 			t.Run(name, func(t *testing.T) {
 				defer func() {
 					if t.Failed() {
-						t.Logf("the kernel, from line %d:\n%s", 1+strings.Count(kernels[:strings.Index(kernels, sources[i])], "\n"), sources[i])
+						t.Logf("the kernel, from line %d:\n%s",
+							1+strings.Count(kernels[:strings.Index(kernels, sources[i])], "\n"), sources[i])
 					}
 				}()
 				unit, err := compiler.Analyze(frontend.Request{Func: pkg.Func("launch" + name)}, ptxgen.Backend{})
@@ -121,7 +122,8 @@ func newDevice(t *testing.T, d driver.Driver, ctx driver.Context) *device {
 	dev := &device{Driver: d, ctx: ctx, loaded: map[*kernel.Code]driver.Function{}}
 	for p, contents := range map[*driver.DevicePtr]any{
 		&dev.a: data.a, &dev.b: data.b, &dev.c: data.c, &dev.d: data.d,
-		&dev.out: [maxThreads * outWords]uint64{}, &dev.own: [maxThreads * ownWords]int32{}, &dev.status: status.Record{},
+		&dev.out: [maxThreads * outWords]uint64{}, &dev.own: [maxThreads * ownWords]int32{},
+		&dev.status: status.Record{},
 	} {
 		var err error
 		*p, err = d.MemAlloc(ctx, binary.Size(contents))
@@ -161,9 +163,13 @@ func (dev *device) compare(t *testing.T, unit *compiler.Unit, answers []answer, 
 			name string
 			code func() (*kernel.Code, error)
 		}{
-			{"without passes", func() (*kernel.Code, error) { return unit.General(compiler.Target{SM: sm, NoPasses: true}) }},
+			{"without passes", func() (*kernel.Code, error) {
+				return unit.General(compiler.Target{SM: sm, NoPasses: true})
+			}},
 			{"general", func() (*kernel.Code, error) { return unit.General(compiler.Target{SM: sm}) }},
-			{"faithful", func() (*kernel.Code, error) { return unit.Code(compiler.Target{SM: sm, Faithful: true}, shape, params) }},
+			{"faithful", func() (*kernel.Code, error) {
+				return unit.Code(compiler.Target{SM: sm, Faithful: true}, shape, params)
+			}},
 			{"specialized", func() (*kernel.Code, error) { return unit.Code(compiler.Target{SM: sm}, shape, params) }},
 		} {
 			code, err := way.code()
@@ -197,7 +203,8 @@ func (dev *device) run(t *testing.T, code *kernel.Code, trial trial, shape kerne
 	dev.read(t, dev.status, &record)
 	if got.Faults = int(record.Faults); got.Faults > 0 {
 		first := record.First()
-		got.First = fmt.Sprintf("thread %d, line %d: %s", first.Key, code.Faults[first.Site].Pos.Line, code.Message(first))
+		got.First = fmt.Sprintf("thread %d, line %d: %s", first.Key,
+			code.Faults[first.Site].Pos.Line, code.Message(first))
 	}
 	return got
 }

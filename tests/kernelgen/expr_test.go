@@ -65,7 +65,8 @@ func (g *generator) expr(typ string, depth int) string {
 		count := pick(g, strconv.Itoa(g.IntN(bitsOf(typ))), g.expr("uint8", 1)+"%70", "("+g.expr("uint64", 1)+")")
 		return fmt.Sprintf("(%s %s (%s))", x, pick(g, "<<", ">>"), count)
 	case kind == 6:
-		return fmt.Sprintf("%s(bits.%s(uint64(%s)))", typ, pick(g, "OnesCount64", "TrailingZeros64", "Len64", "ReverseBytes64"), x)
+		return fmt.Sprintf("%s(bits.%s(uint64(%s)))", typ,
+			pick(g, "OnesCount64", "TrailingZeros64", "Len64", "ReverseBytes64"), x)
 	}
 	return fmt.Sprintf("(%s %s %s)", x, pick(g, "+", "+", "-", "*", "*", "&", "|", "^", "&^"), y)
 }
@@ -88,7 +89,8 @@ func (g *generator) small() string {
 func (g *generator) index(of string) string {
 	x, y := g.small(), g.small()
 	if short := len(of) > 1 && of != "big"; short && g.IntN(4) > 0 {
-		return pick(g, x+"&3", fmt.Sprintf("uint(%s)%%5", g.expr("int", 1)), fmt.Sprintf("min(max(%s, 0), len(%s)-1)", x, of))
+		return pick(g, x+"&3", fmt.Sprintf("uint(%s)%%5", g.expr("int", 1)),
+			fmt.Sprintf("min(max(%s, 0), len(%s)-1)", x, of))
 	}
 	switch g.IntN(12) {
 	case 0:
@@ -114,11 +116,13 @@ func (g *generator) index(of string) string {
 func (g *generator) condition(depth int) string {
 	switch kind := g.IntN(8); {
 	case depth > 0 && kind < 3:
-		return fmt.Sprintf("%s(%s %s %s)", pick(g, "", "!"), g.condition(depth-1), pick(g, "&&", "||"), g.condition(depth-1))
+		return fmt.Sprintf("%s(%s %s %s)", pick(g, "", "!"), g.condition(depth-1),
+			pick(g, "&&", "||"), g.condition(depth-1))
 	case kind == 3:
 		return fmt.Sprintf("within(%s, 1, %s)", g.small(), pick(g, "n", "m", "len(a)-1", "len(view)"))
 	case kind < 6:
-		return fmt.Sprintf("%s %s %s", g.small(), pick(g, "<", "<=", ">", "==", "!="), pick(g, "n", "m", "0", "3", "len(b)", "len(own)-1"))
+		return fmt.Sprintf("%s %s %s", g.small(), pick(g, "<", "<=", ">", "==", "!="),
+			pick(g, "n", "m", "0", "3", "len(b)", "len(own)-1"))
 	}
 	typ := pick(g, append(floatTypes, intTypes...)...)
 	return fmt.Sprintf("%s %s %s", g.expr(typ, 1), pick(g, "<", "<=", ">", ">=", "==", "!="), g.expr(typ, 1))

@@ -105,7 +105,8 @@ func generateKernel(seed uint64, name string) string {
 	g.budget = 6 + g.IntN(30)
 	g.scope = []variable{{"t", "int", true}, {"n", "int", true}, {"m", "int", true}}
 	g.line("func %s(t int, %s) {", name, signature)
-	g.line("var p pair; var local [6]int32; var big [70]int16; view, tile := own[2:], sharedRow(); _, _, _, _, _ = p, local, big, view, tile")
+	g.line("var p pair; var local [6]int32; var big [70]int16; view, tile := own[2:], sharedRow(); _, _, " +
+		"_, _, _ = p, local, big, view, tile")
 	g.declare("float32", "float32(t) / 3")
 	for g.budget > 0 {
 		g.statement()
@@ -210,7 +211,8 @@ func (g *generator) load() {
 	case 4:
 		e := g.newName()
 		g.line("%s := c[%s]", e, g.index("c"))
-		g.declare("int", fmt.Sprintf("int(%s.id) + int(%[1]s.tag) - int(%[1]s.next) + whole(float64(%[1]s.pos[t%%3]))", e))
+		g.declare("int",
+			fmt.Sprintf("int(%s.id) + int(%[1]s.tag) - int(%[1]s.next) + whole(float64(%[1]s.pos[t%%3]))", e))
 	case 5:
 		from := pick(g, "own", "view", "local", "tile")
 		g.declare("int32", from+"["+g.index(from)+"]")
@@ -255,7 +257,8 @@ func (g *generator) mayFault() {
 	case 2:
 		g.declare(typ, fmt.Sprintf("%s %s (%s)", g.expr(typ, 2), pick(g, "<<", ">>"), g.small()))
 	case 3:
-		g.line("view = %s[%s&3 : %s]", pick(g, "own", "local", "view", "tile"), g.small(), pick(g, "5", "5", g.index("local")))
+		g.line("view = %s[%s&3 : %s]", pick(g, "own", "local", "view", "tile"),
+			g.small(), pick(g, "5", "5", g.index("local")))
 	case 4:
 		g.line("copy(%s[%s&3:], %s)", pick(g, "own", "local"), g.small(), pick(g, "view", "own[1:]", "local[:]", "a"))
 	case 5:
@@ -315,7 +318,8 @@ func (g *generator) loop() {
 	case 6:
 		g.line("for %s := %s; %[1]s > 0; %[1]s /= 2 {", i, limit)
 	default:
-		g.line("for %s := %s; %[1]s %[3]s %s; %[1]s += %[5]s {", i, pick(g, "0", "0", "1", "t&3", "-1"), pick(g, "<", "<="), limit, step)
+		g.line("for %s := %s; %[1]s %[3]s %s; %[1]s += %[5]s {", i,
+			pick(g, "0", "0", "1", "t&3", "-1"), pick(g, "<", "<="), limit, step)
 	}
 	if g.IntN(8) == 0 {
 		g.line("unroll(%d)", g.IntN(5))

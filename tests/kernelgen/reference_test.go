@@ -18,7 +18,9 @@ import (
 type trial struct{ threads, length, n, m int }
 
 // trials go from launches that prove most checks to some in which nothing fits 32 bits.
-var trials = []trial{{40, 400, 12, 5}, {64, 70, 1<<31 + 3, 0}, {33, 300, -1 << 40, 1 << 33}, {40, 9, 3, -2}, {1, 256, 1<<31 - 2, 7}}
+var trials = []trial{
+	{40, 400, 12, 5}, {64, 70, 1<<31 + 3, 0}, {33, 300, -1 << 40, 1 << 33}, {40, 9, 3, -2}, {1, 256, 1<<31 - 2, 7},
+}
 
 // item mirrors the prelude's, with its padding.
 type item struct {
@@ -43,7 +45,9 @@ var data = func() (in inputs) {
 	for range trials[0].length {
 		in.a = append(in.a, int32(r.Uint32())>>r.IntN(32))
 		in.b = append(in.b, float32(r.NormFloat64()*100))
-		in.c = append(in.c, item{Tag: uint8(r.Uint32()), Pos: [3]float32{r.Float32(), 50, -3}, ID: r.Int64() >> r.IntN(64), Next: int16(r.Uint32())})
+		in.c = append(in.c, item{Tag: uint8(r.Uint32()), Pos: [3]float32{
+			r.Float32(), 50, -3,
+		}, ID: r.Int64() >> r.IntN(64), Next: int16(r.Uint32())})
 		in.d = append(in.d, uint8(r.Uint32()>>r.IntN(32)))
 	}
 	return in

@@ -25,7 +25,8 @@ func (g *generator) oddLoop() {
 		typ = pick(g, "int32", "uint32", "uint64")
 		g.line("for %s := range %s(max(0, %s)) { %s := int(%[1]s) * m", i, typ, limit, j)
 	case 5:
-		g.line("for %s := 0; %[1]s < %s; %[1]s += 4 { %[3]s := %[1]s + 3", i, pick(g, "len(own)", "min(len(a), 16)", "min(n, 12)"), j)
+		g.line("for %s := 0; %[1]s < %s; %[1]s += 4 { %[3]s := %[1]s + 3", i,
+			pick(g, "len(own)", "min(len(a), 16)", "min(n, 12)"), j)
 	default:
 		g.line("for %s := 0; ; { %s := %[1]s; {", j, i)
 		g.sealedBlock(variable{j, "int", true}, variable{i, typ, true})
@@ -77,7 +78,8 @@ func (g *generator) jumps() {
 		g.sealedBlock()
 		g.line("default: p.lo++ }")
 	default:
-		g.line("%s: for %s := range %s(%s & 3) { for %s := range %s(%[2]s + 2) {", label, i, pick(g, "", "upTo"), g.small(), j, pick(g, "", "upTo"))
+		g.line("%s: for %s := range %s(%s & 3) { for %s := range %s(%[2]s + 2) {",
+			label, i, pick(g, "", "upTo"), g.small(), j, pick(g, "", "upTo"))
 		g.line("if %s+%s == t&7 { %s %s }; {", i, j, pick(g, "break", "continue"), label)
 		g.sealedBlock(variable{i, "int", true}, variable{j, "int", true})
 		g.line("} }")
@@ -93,7 +95,8 @@ func (g *generator) indirect() {
 		g.line("var %s *int32 = %s; if %s { %[1]s = %[4]s }", x, place(), g.condition(1), place())
 		g.line(pick(g, "*%s += %s", "if %s != nil { atomicAdd(%[1]s, %s) }"), x, g.expr("int32", 1))
 	case 1:
-		g.line("%s := [...]func(int){p.grow, func(v int) { own[v&7]++ }, func(v int) { p.lo ^= v + int(%s) }}", x, g.expr("int8", 1))
+		g.line("%s := [...]func(int){p.grow, func(v int) { own[v&7]++ }, func(v int) { p.lo ^= v + int(%s) }}",
+			x, g.expr("int8", 1))
 		g.line("%s[uint(%s)%%3](%s)", x, g.small(), g.small())
 	case 2:
 		g.line("%s := big; big = shifted(big, %s); if %s { %[1]s, big = big, %[1]s }", x, g.small(), g.condition(0))

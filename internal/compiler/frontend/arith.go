@@ -110,7 +110,9 @@ func (f *frame) complexArithmetic(op ir.Op, x, y value) value {
 		return f.floatsAs(t, f.callSupport("DivideComplex", x[:1], x[1:], y[:1], y[1:]))
 	}
 	product := func(i, j int) *ir.Value { return f.Emit(ir.Rounded, ir.F64, f.Binary(ir.Mul, x[i], y[j])) }
-	return f.floatsAs(t, value{f.Binary(ir.Sub, product(0, 0), product(1, 1)), f.Binary(ir.Add, product(0, 1), product(1, 0))})
+	re := f.Binary(ir.Sub, product(0, 0), product(1, 1))
+	im := f.Binary(ir.Add, product(0, 1), product(1, 0))
+	return f.floatsAs(t, value{re, im})
 }
 
 func (e emitter) floatsAs(t ir.Type, v value) value {

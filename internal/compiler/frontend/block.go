@@ -14,7 +14,8 @@ import (
 // inBlock refuses what the body of gpu.For cannot have.
 func (s site) inBlock() {
 	if s.request.Mode == For || s.request.Mode == ForTiles {
-		refuse(s.Pos, "gpu.%s needs blocks of a known shape, which gpu.For does not give: use gpu.Launch", qualifiedName(s.fn))
+		refuse(s.Pos, "gpu.%s needs blocks of a known shape, which gpu.For does not give: use gpu.Launch",
+			qualifiedName(s.fn))
 	}
 }
 
@@ -61,11 +62,14 @@ func (s site) shared() value {
 	}
 	if s.sharedAt[s.instr] == nil {
 		name := assignedName(s.instr)
-		v := &ir.Var{Name: name, Space: ir.Shared, Size: l.size, Align: max(l.align, min(l.size&-l.size, opt.VectorBytes))}
+		v := &ir.Var{
+			Name: name, Space: ir.Shared, Size: l.size, Align: max(l.align, min(l.size&-l.size, opt.VectorBytes)),
+		}
 		s.sharedAt[s.instr] = v
 		s.sharedVars[v] = kernel.SharedVar{Name: name, Type: elemOf(s.resultType()), Pos: s.Pos.Position}
 		if s.sharedBytes += l.size; l.size < 0 || s.sharedBytes > maxSharedBytes {
-			refuse(s.Pos, "gpu.Shared variables can take %d bytes in all, and these take %d: for more, use gpu.DynamicShared",
+			refuse(s.Pos,
+				"gpu.Shared variables can take %d bytes in all, and these take %d: for more, use gpu.DynamicShared",
 				maxSharedBytes, s.sharedBytes)
 		}
 	}
@@ -90,7 +94,9 @@ func (s site) dynamicSharedAt() value {
 	elem, offset, n, total := s.sharedElem(), s.arg(0), s.arg(1), s.register(ir.DynamicSharedBytes)
 	const call = "gpu.DynamicSharedAt: "
 	s.require(ir.LeU, offset, total, call+"offset %d is out of range: the launch has Shared(%d)")
-	misaligned := kernel.FaultSite{Kind: kernel.Worded, Format: call + "offset %d is misaligned: it must be a multiple of %d"}
+	misaligned := kernel.FaultSite{
+		Kind: kernel.Worded, Format: call + "offset %d is misaligned: it must be a multiple of %d",
+	}
 	s.check(s.Imm(ir.Eq, s.Imm(ir.And, offset, elem.align-1), 0), misaligned, offset, s.Int64(elem.align))
 	fit := s.Int64(math.MaxInt64)
 	if elem.size > 0 {

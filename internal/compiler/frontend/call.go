@@ -84,7 +84,8 @@ func (s site) call() value {
 	case isUsers(pkg):
 		s.fn = s.definition(s.fn)
 	case pkg == stdlib.GPU && needsRuntime(s.fn):
-		refuse(s.Pos, "gpu.%s works on the host only; in a kernel, arrays and tensors give their sizes, elements and views", name)
+		refuse(s.Pos,
+			"gpu.%s works on the host only; in a kernel, arrays and tensors give their sizes, elements and views", name)
 	}
 	switch {
 	case s.fn.Blocks == nil:

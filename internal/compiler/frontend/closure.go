@@ -96,7 +96,8 @@ func (p *program) functionCases(closure *ir.Value, call *pendingCall, pointers *
 			return
 		}
 		n := p.number(fn)
-		if !slices.Contains(call.tried, n) && !slices.ContainsFunc(cases, func(c callCase) bool { return c.number == n }) {
+		listed := slices.ContainsFunc(cases, func(c callCase) bool { return c.number == n })
+		if !listed && !slices.Contains(call.tried, n) {
 			cases = append(cases, callCase{n, func(s site) value { return s.callClosure(closure, fn) }})
 		}
 	}

@@ -44,5 +44,6 @@ func Find(pkg *ssa.Package, name string) (*ssa.Function, error) {
 	if len(found) == 0 {
 		return nil, fmt.Errorf("there is no function %s, nor any other that could be a kernel", name)
 	}
-	return nil, fmt.Errorf("there is no function %s; these could be kernels: %s", name, strings.Join(slices.Sorted(maps.Keys(found)), ", "))
+	return nil, fmt.Errorf("there is no function %s; these could be kernels: %s",
+		name, strings.Join(slices.Sorted(maps.Keys(found)), ", "))
 }

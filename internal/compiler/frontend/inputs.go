@@ -88,7 +88,8 @@ func (e emitter) valueInput(o *object, s scalar) *ir.Value {
 	if size != o.layout.size {
 		place = &kernel.Place{Kind: kernel.Field, Parent: o.place, Index: int(s.offset), Name: o.place.Name}
 	}
-	in := e.intern(inputKey{o.place, kernel.Value, s.offset}, kernel.Input{Kind: kernel.Value, Place: place, Size: size})
+	in := e.intern(inputKey{o.place, kernel.Value, s.offset},
+		kernel.Input{Kind: kernel.Value, Place: place, Size: size})
 	in.scalar = s
 	return in.leaf(e, 0)
 }
@@ -167,7 +168,8 @@ func (p *program) plan(name string) kernel.Plan {
 	plan := kernel.Plan{Name: name, Guards: p.guards, Prints: len(p.prints) > 0}
 	if p.request.Mode == Device {
 		if len(inputs) > 0 {
-			refuse(p.start, "%s is called from PTX, so nothing can bring it the outer variable %s: pass it as an argument", name, inputs[0].Place.Name)
+			refuse(p.start, "%s is called from PTX, so nothing can bring it the outer variable %s: "+
+				"pass it as an argument", name, inputs[0].Place.Name)
 		}
 		return plan
 	}
@@ -196,7 +198,8 @@ func (p *program) plan(name string) kernel.Plan {
 	entry.ResolveCopies()
 	if plan.ParamBytes > maxParamBytes {
 		if p.byAddress {
-			refuse(p.start, "%s needs %d bytes of parameters, and a launch has %d: gather them in a struct", name, plan.ParamBytes, maxParamBytes)
+			refuse(p.start, "%s needs %d bytes of parameters, and a launch has %d: gather them in a struct",
+				name, plan.ParamBytes, maxParamBytes)
 		}
 		p.byAddress = true
 		panic(startOver{})

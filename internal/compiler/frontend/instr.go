@@ -133,7 +133,8 @@ func (f *frame) alloc(v *ssa.Alloc) value {
 		return f.values[first]
 	}
 	name := v.Comment
-	if !token.IsIdentifier(name) || slices.Contains([]string{"new", "complit", "slicelit", "makeslice", "varargs"}, name) {
+	if !token.IsIdentifier(name) ||
+		slices.Contains([]string{"new", "complit", "slicelit", "makeslice", "varargs"}, name) {
 		name = "the " + typeName(t)
 	}
 	p := f.variable(name, l)

@@ -227,7 +227,8 @@ func (s site) failAssertion(x value, v *ssa.TypeAssert) value {
 		applies: anyOne,
 		each: func(s site, t types.Type) value {
 			if toInterface {
-				return fail(s, "%s is not %s: missing method %s", kernel.RuntimeName(t), want, s.missingMethod(t, v.AssertedType))
+				return fail(s, "%s is not %s: missing method %s", kernel.RuntimeName(t),
+					want, s.missingMethod(t, v.AssertedType))
 			}
 			return fail(s, "%s is %s, not %s", static, kernel.RuntimeName(t), want)
 		},
@@ -253,7 +254,9 @@ func (s site) equalInterfaces(t types.Type, x, y value) *ir.Value {
 		other:   func(s site) value { return value{s.Bool(true)} },
 		paired:  true,
 	}
-	return s.If(sameType, func() value { return s.switchOnType(sw, x, y) }, func() value { return value{s.Bool(false)} })[0]
+	return s.If(sameType,
+		func() value { return s.switchOnType(sw, x, y) },
+		func() value { return value{s.Bool(false)} })[0]
 }
 
 func (s site) equalBoxes(t types.Type) value {

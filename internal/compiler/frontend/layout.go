@@ -192,7 +192,9 @@ func basicScalars(t *types.Basic, size int64) []scalar {
 	case size == 8:
 		return []scalar{{typ: ir.I64}}
 	}
-	widths := map[types.BasicKind]ir.Width{types.Int8: ir.S8, types.Uint8: ir.U8, types.Int16: ir.S16, types.Uint16: ir.U16}
+	widths := map[types.BasicKind]ir.Width{
+		types.Int8: ir.S8, types.Uint8: ir.U8, types.Int16: ir.S16, types.Uint16: ir.U16,
+	}
 	return []scalar{{typ: ir.I32, width: widths[t.Kind()]}}
 }
 

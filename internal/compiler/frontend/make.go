@@ -184,6 +184,6 @@ func (f *frame) append(slice, list ssa.Value) value {
 // requireCapacity faults unless a slice has room for n more elements.
 func (e emitter) requireCapacity(s value, n *ir.Value) {
 	length := e.Binary(ir.Add, s[1], n)
-	e.check(e.Binary(ir.LeU, length, s[2]), kernel.FaultSite{Kind: kernel.Worded,
-		Format: "append needs a capacity of %d, but the slice has %d and kernels have no heap: make it larger"}, length, s[2])
+	const format = "append needs a capacity of %d, but the slice has %d and kernels have no heap: make it larger"
+	e.check(e.Binary(ir.LeU, length, s[2]), kernel.FaultSite{Kind: kernel.Worded, Format: format}, length, s[2])
 }

@@ -17,7 +17,8 @@ func (p *program) emitter(b *ir.Builder) emitter { return emitter{b, p} }
 // local returns the address of a new variable of the thread's own.
 func (e emitter) local(name string, size, align int64) *ir.Value {
 	if size < 0 || size > maxLocalBytes {
-		refuse(e.Pos, "%s is too large for a thread's own memory, which is %d KiB: pass a slice instead", name, maxLocalBytes>>10)
+		refuse(e.Pos, "%s is too large for a thread's own memory, which is %d KiB: pass a slice instead",
+			name, maxLocalBytes>>10)
 	}
 	return e.Address(&ir.Var{Name: name, Space: ir.Local, Size: size, Align: align})
 }
@@ -111,7 +112,9 @@ func (e emitter) store(p *ir.Value, t types.Type, v value) {
 
 func (e emitter) storeZero(p *ir.Value, t types.Type) {
 	if e.layouts.of(t).large {
-		site{emitter: e}.partByPart("clear", t, value{p}, func(s site, t types.Type, at value) { s.storeZero(at[0], t) })
+		site{emitter: e}.partByPart("clear", t, value{p}, func(s site, t types.Type, at value) {
+			s.storeZero(at[0], t)
+		})
 		return
 	}
 	e.store(p, t, e.zero(t))

@@ -102,7 +102,8 @@ func (p *program) needCapacity(slice types.Type) {
 		return
 	}
 	p.appended = append(p.appended, elem)
-	if slices.ContainsFunc(p.inputs, func(in *input) bool { return in.Kind == kernel.Slice && p.withCapacity(in.Elem) != in.Spare }) {
+	outdated := func(in *input) bool { return in.Kind == kernel.Slice && p.withCapacity(in.Elem) != in.Spare }
+	if slices.ContainsFunc(p.inputs, outdated) {
 		panic(startOver{})
 	}
 }

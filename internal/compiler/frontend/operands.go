@@ -38,7 +38,8 @@ func (s site) variadic() (operands []operand) {
 // passedOn returns the operands in a []any, such as the last parameter of a function that wraps Printf.
 func (s site) passedOn(list value) (operands []operand) {
 	if list[1].Op != ir.Const {
-		refuse(s.Pos, "the number of operands of %s must be constant in a kernel: list them one by one", qualifiedName(s.fn))
+		refuse(s.Pos, "the number of operands of %s must be constant in a kernel: list them one by one",
+			qualifiedName(s.fn))
 	}
 	for i := range list[1].Int {
 		operands = append(operands, operand{anyType, s.view(s.element(list[0], s.Int64(i), anyType), anyType)})

@@ -51,10 +51,12 @@ func (e emitter) global(g *ssa.Global) *ir.Value {
 		return e.Address(table)
 	}
 	if e.globals[g] == nil {
-		if call := e.request.Call; call != nil && e.layouts.of(elemOf(g.Type())).size > 0 && call.Host.Global(g) == nil {
-			refuse(e.Pos, "the kernel cannot use the variable %s, which has no value here: pass it as an argument", g.Name())
+		t, call := elemOf(g.Type()), e.request.Call
+		if call != nil && e.layouts.of(t).size > 0 && call.Host.Global(g) == nil {
+			refuse(e.Pos, "the kernel cannot use the variable %s, which has no value here: pass it as an argument",
+				g.Name())
 		}
-		e.globals[g] = e.newObject(&kernel.Place{Kind: kernel.Global, Var: g, Type: elemOf(g.Type()), Name: g.Name()}, true)
+		e.globals[g] = e.newObject(&kernel.Place{Kind: kernel.Global, Var: g, Type: t, Name: g.Name()}, true)
 	}
 	return e.outer(e.globals[g])
 }
@@ -167,7 +169,8 @@ func (e emitter) follow(o *object, elem types.Type) *ir.Value {
 		return e.input(kernel.Input{Kind: kernel.Pointer, Place: o.place, Elem: elem}).leaf(e, 0)
 	}
 	if o.target == nil {
-		o.target = e.newObject(&kernel.Place{Kind: kernel.Deref, Parent: o.place, Type: elem, Name: o.String()}, o.captured)
+		place := &kernel.Place{Kind: kernel.Deref, Parent: o.place, Type: elem, Name: o.String()}
+		o.target = e.newObject(place, o.captured)
 		if !o.captured {
 			o.target.pointer = o
 		} else if isFunction(elem) && e.readable(o) {

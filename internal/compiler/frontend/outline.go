@@ -112,7 +112,8 @@ func (e emitter) linked(name string, t types.Type) []scalar {
 			return scalars
 		}
 	}
-	refuse(e.Pos, "%s is linked with PTX, so it can take and return real numbers, booleans, pointers and slices, but no %s", name, typeName(t))
+	refuse(e.Pos, "%s is linked with PTX, so it can take and return real numbers, booleans, "+
+		"pointers and slices, but no %s", name, typeName(t))
 	return nil
 }
 

@@ -75,7 +75,8 @@ func (p *program) markWrite(v *ir.Value, t target) {
 			"only booleans and numbers come back, so link by index, or keep a length beside the slice",
 			kindName(v.Aux.(types.Type)), describe(t))
 	case v.Op == ir.Store && in != nil && in.object != nil && in.object.variable && in.Kind == kernel.Variable:
-		refuse(v.Pos, "a kernel cannot assign to the outer variable %s, which all its threads share: %s", in.object, instead)
+		refuse(v.Pos, "a kernel cannot assign to the outer variable %s, which all its threads share: %s",
+			in.object, instead)
 	case in != nil && in.Kind != kernel.Linked:
 		in.Written = true
 		p.copyIfViewed(in)
@@ -140,7 +141,8 @@ func (p *program) usePointerFacts(f *ir.Func, pointers *pointsTo) {
 			mayChange := func(t target) bool {
 				return !t.in(ir.Global) && (!t.onHost() || v.Aux == nil && v.Type != ir.Ptr && t.memory().Written)
 			}
-			if targets := pointers.targets(v.Args[0].Root()); len(targets) > 0 && !slices.ContainsFunc(targets, mayChange) {
+			targets := pointers.targets(v.Args[0].Root())
+			if len(targets) > 0 && !slices.ContainsFunc(targets, mayChange) {
 				v.Flags |= ir.Unwritten
 				if v.Type == ir.Ptr && v.Aux == anyType { // a box of the host's
 					v.Aux = ir.AlignedResult

@@ -134,7 +134,10 @@ func attempt(request Request, asm AsmParser, d *decisions) *Translation {
 	return p.finishTiles(&Translation{
 		Plan: plan, Funcs: p.funcs, ParamOffsets: p.paramOffsets, Makes: makes,
 		Definitions: p.definitions, UsesMethodSets: p.usesMethodSets, SharedVars: p.sharedVars,
-		Template: kernel.Code{Faults: p.faults, Prints: p.prints, Notes: p.notes.list, Strings: string(p.strings.Data), StackBytes: stackBytes},
+		Template: kernel.Code{
+			Faults: p.faults, Prints: p.prints, Notes: p.notes.list,
+			Strings: string(p.strings.Data), StackBytes: stackBytes,
+		},
 	})
 }
 
@@ -237,7 +240,8 @@ func (e emitter) argument(i int, param *types.Var) value {
 			return value{e.valueInput(o, o.layout.scalars[0])}
 		}
 	case *types.Map, *types.Chan:
-		refuse(e.Pos, "the parameter %s is a %s, and kernels have no maps or channels: pass a slice", param.Name(), typeName(t))
+		refuse(e.Pos, "the parameter %s is a %s, and kernels have no maps or channels: pass a slice",
+			param.Name(), typeName(t))
 	}
 	return e.view(e.outer(o), t)
 }

@@ -53,7 +53,8 @@ func (plan *slotPlan) scalars() (list []scalar) {
 	for kind, typ := range [2]ir.Type{numberSlot: ir.I64, pointerSlot: ir.Ptr} {
 		for range plan.slots[kind] {
 			n := int64(len(list))
-			list = append(list, scalar{offset: (1+n/2)*plan.stride + n%2*8, typ: typ, of: slotWords, slot: len(list) + 1})
+			list = append(list,
+				scalar{offset: (1+n/2)*plan.stride + n%2*8, typ: typ, of: slotWords, slot: len(list) + 1})
 		}
 	}
 	return list

@@ -18,7 +18,9 @@ import (
 type sourceIndex map[string]string
 
 // libraryImports are the packages that the library's source may use.
-var libraryImports = map[string]string{"math": "math", "bits": "math/bits", "fpu": fpuPath, "libdevice": stdlib.Libdevice}
+var libraryImports = map[string]string{
+	"math": "math", "bits": "math/bits", "fpu": fpuPath, "libdevice": stdlib.Libdevice,
+}
 
 func indexOnce(dir func() fs.FS) func() sourceIndex {
 	return sync.OnceValue(func() sourceIndex {

@@ -83,7 +83,8 @@ func (p *program) guardStack() int {
 		total += localBytes(f)
 	}
 	if total > maxLocalBytes {
-		refuse(p.start, "the kernel's variables take %d KiB, and a thread has %d KiB: pass a slice instead", total>>10, maxLocalBytes>>10)
+		refuse(p.start, "the kernel's variables take %d KiB, and a thread has %d KiB: pass a slice instead",
+			total>>10, maxLocalBytes>>10)
 	}
 	if !p.recursive {
 		return 0
@@ -101,7 +102,8 @@ func (p *program) guardStack() int {
 	}
 	p.extendCalls(func(b *ir.Builder) *ir.Value {
 		grown := b.Binary(ir.Sub, b.Register(ir.StackPointer), base[b.Func])
-		fits := b.Binary(ir.And, b.Imm(ir.LtU, b.Imm(ir.Add, grown, allowed), 2*allowed), b.Imm(ir.Lt, depth[b.Func], maxCallDepth))
+		bytesFit := b.Imm(ir.LtU, b.Imm(ir.Add, grown, allowed), 2*allowed)
+		fits := b.Binary(ir.And, bytesFit, b.Imm(ir.Lt, depth[b.Func], maxCallDepth))
 		p.emitter(b).check(fits, kernel.FaultSite{Kind: kernel.StackOverflow}, b.Emit(ir.ZExt, ir.I64, depth[b.Func]))
 		return b.Imm(ir.Add, depth[b.Func], 1)
 	})

@@ -23,7 +23,8 @@ func standIn(pkg, name string) *ssa.Function {
 	if standInPrefix[pkg] == "" {
 		return nil
 	}
-	return library.function(standardPath, standInPrefix[pkg]+strings.ToUpper(name[:1])+strings.ReplaceAll(name[1:], ".", ""))
+	name = strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], ".", "")
+	return library.function(standardPath, standInPrefix[pkg]+name)
 }
 
 // callStandIn leaves out a receiver that fn does not take, as with the byte orders.
@@ -40,7 +41,9 @@ func init() {
 	standardIntrinsics = map[string]func(site) value{
 		own + "isComparable": func(s site) value { return value{s.test(s.args[0], types.Comparable)} },
 		own + "assignTo":     site.assignTo,
-		own + "sliceLen":     onSlice([]scalar{{typ: ir.I64}}, func(_ site, x value, _ types.Type) value { return x[1:2] }),
+		own + "sliceLen": onSlice([]scalar{{typ: ir.I64}}, func(_ site, x value, _ types.Type) value {
+			return x[1:2]
+		}),
 		own + "swapElements": onSlice(nil, func(s site, x value, elem types.Type) value {
 			s.swap(s.element(x[0], s.arg(1), elem), s.element(x[0], s.arg(2), elem), elem)
 			return nil

@@ -32,7 +32,8 @@ func shuffle(kind ir.ShuffleKind) func(site) value {
 		const warpSize = 32
 		t := s.resultType()
 		if !s.layouts.of(t).plain {
-			refuse(s.Pos, "lanes can exchange booleans, numbers, and arrays and structs of them, but no %s", typeName(t))
+			refuse(s.Pos, "lanes can exchange booleans, numbers, and arrays and structs of them, but no %s",
+				typeName(t))
 		}
 		lane := s.Emit(ir.Trunc, ir.I32, s.Imm(ir.Min, s.Imm(ir.Max, s.arg(2), -warpSize), warpSize))
 		return s.exchange(t, s.args[1], func(word *ir.Value) *ir.Value {

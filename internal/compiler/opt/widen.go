@@ -77,7 +77,8 @@ func (w *widener) group(accesses []*ir.Value) []*ir.Value {
 		for _, v := range accesses {
 			base, offset := v.Args[0].Base()
 			bytes := count * sizeOf(v)
-			if bytes > VectorBytes || count == 8 && v.Width() != ir.U16 || offset%bytes != 0 || 1<<w.zeros[base.ID] < bytes {
+			if bytes > VectorBytes || count == 8 && v.Width() != ir.U16 || offset%bytes != 0 ||
+				1<<w.zeros[base.ID] < bytes {
 				continue
 			}
 			var members []*ir.Value

@@ -23,7 +23,9 @@ func (f *function) value(v *ir.Value) {
 	case ir.Barrier:
 		f.emit("bar.sync", ptx.Int(0))
 	case ir.BlockVote:
-		opcode := [...]string{ir.VoteBallot: "bar.red.popc.u32", ir.VoteAny: "bar.red.or.pred", ir.VoteAll: "bar.red.and.pred"}
+		opcode := [...]string{
+			ir.VoteBallot: "bar.red.popc.u32", ir.VoteAny: "bar.red.or.pred", ir.VoteAll: "bar.red.and.pred",
+		}
 		f.emit(opcode[v.VoteKind()], f.names[v.ID], ptx.Int(0), f.reg(v.Args[0]))
 	case ir.Together:
 		f.together(v)
@@ -36,7 +38,9 @@ func (f *function) value(v *ir.Value) {
 	case ir.SyncWarp:
 		f.emit("bar.warp.sync", f.operand(v.Args[0]))
 	case ir.Vote:
-		opcode := [...]string{ir.VoteBallot: "vote.sync.ballot.b32", ir.VoteAny: "vote.sync.any.pred", ir.VoteAll: "vote.sync.all.pred"}
+		opcode := [...]string{
+			ir.VoteBallot: "vote.sync.ballot.b32", ir.VoteAny: "vote.sync.any.pred", ir.VoteAll: "vote.sync.all.pred",
+		}
 		f.emit(opcode[v.VoteKind()], f.names[v.ID], f.reg(v.Args[1]), f.operand(v.Args[0]))
 	case ir.Shuffle:
 		f.shuffle(v)
@@ -133,7 +137,8 @@ func (f *function) atomic(v *ir.Value) {
 		f.addHalfAtomically("bf16", d, space, address, f.operand(v.Args[1]))
 	default:
 		a := atomics[v.AtomicKind()]
-		f.emit(typed("atom"+space+"."+a.name, a.kind, v.Type), append([]ptx.Operand{d}, f.operands(address, v.Args[1:])...)...)
+		f.emit(typed("atom"+space+"."+a.name, a.kind, v.Type),
+			append([]ptx.Operand{d}, f.operands(address, v.Args[1:])...)...)
 	}
 }
 

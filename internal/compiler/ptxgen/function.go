@@ -212,7 +212,8 @@ func (f *function) leave(b, next *ir.Block) {
 		f.edge(b, jump, next)
 	case ir.Return:
 		for i, v := range last.Args {
-			f.emit("st.param."+string(passedType(v.Type)), ptx.Address{Base: "$result", Offset: 8 * int64(i)}, f.word(v))
+			f.emit("st.param."+string(passedType(v.Type)),
+				ptx.Address{Base: "$result", Offset: 8 * int64(i)}, f.word(v))
 		}
 		if f.decl.Entry {
 			f.leaveGrid()
@@ -265,7 +266,9 @@ func (f *function) leaf(v *ir.Value) {
 		f.emit("cvta.param.u64", d, f.compute(ir.I64, "mov.b64", ptx.Name(f.decl.Params[v.Int].Name)))
 	case v.Op == ir.Param:
 		param := f.decl.Params[v.Int]
-		f.fromWord(v, func(d ptx.Name) { f.emit("ld.param."+string(param.Type), d, ptx.Address{Base: ptx.Name(param.Name)}) })
+		f.fromWord(v, func(d ptx.Name) {
+			f.emit("ld.param."+string(param.Type), d, ptx.Address{Base: ptx.Name(param.Name)})
+		})
 		// nvcc extends a narrow argument, and hand-written PTX may not.
 		if p := f.source.Params[v.Int]; p.Width != ir.Whole && f.Device {
 			f.emit("cvt.s32."+string(memoryType(p.Type, p.Width)), d, d)

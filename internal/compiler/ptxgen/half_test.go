@@ -96,7 +96,8 @@ func testHalves[H half[H]](t *testing.T, name string, fromBits func(uint16) H, r
 					}
 				}
 				packs := !target.NoPasses && (name == "Float16" || target.SM >= 80)
-				if scalar := strings.Contains(code.PTX, "fma.rn.f16 ") || strings.Contains(code.PTX, "fma.rn.bf16 "); packs && scalar {
+				if scalar := strings.Contains(code.PTX, "fma.rn.f16 ") ||
+					strings.Contains(code.PTX, "fma.rn.bf16 "); packs && scalar {
 					t.Errorf("not every FMA is packed:\n%s", code.PTX)
 				}
 				ptxtest.Assemble(t, code.PTX)
@@ -114,7 +115,9 @@ func halfRows[H half[H]](fromBits func(uint16) H) []row[H] {
 	}
 	for i := range 2 * len(rows) {
 		draw := func() H {
-			choices := [...]uint16{edges[random.IntN(len(edges))], uint16(i + random.IntN(4096)), uint16(random.Uint32())}
+			choices := [...]uint16{
+				edges[random.IntN(len(edges))], uint16(i + random.IntN(4096)), uint16(random.Uint32()),
+			}
 			return fromBits(choices[random.IntN(len(choices))] ^ uint16(random.IntN(2))<<15)
 		}
 		r, j, x := &rows[i/2], i%2, fromBits(uint16(i))
@@ -157,7 +160,9 @@ func same[H half[H]](got, want row[H]) bool {
 }
 
 // runOn runs a kernel with a thread for each element of its one slice.
-func runOn[T any](t *testing.T, d driver.Driver, ctx driver.Context, unit *compiler.Unit, target compiler.Target, in []T) ([]T, *kernel.Code) {
+func runOn[T any](
+	t *testing.T, d driver.Driver, ctx driver.Context, unit *compiler.Unit, target compiler.Target, in []T,
+) ([]T, *kernel.Code) {
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -175,7 +180,8 @@ func runOn[T any](t *testing.T, d driver.Driver, ctx driver.Context, unit *compi
 	module, _, err := d.ModuleLoadDataEx(ctx, []byte(code.PTX), nil)
 	check(err)
 	check(d.MemcpyHtoD(ctx, p, memory))
-	check(d.LaunchKernel(ctx, drivertest.Must(d.ModuleGetFunction(ctx, module, code.Entry)), shape.Grid, shape.Block, 0, 0, params))
+	check(d.LaunchKernel(ctx, drivertest.Must(d.ModuleGetFunction(ctx, module, code.Entry)),
+		shape.Grid, shape.Block, 0, 0, params))
 	check(d.MemcpyDtoH(ctx, memory, p))
 	check(d.MemFree(ctx, p))
 	return out, code

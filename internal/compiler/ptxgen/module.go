@@ -60,7 +60,8 @@ type Backend struct{}
 func (Backend) Generate(entry *ir.Func, options compiler.Options) compiler.Output {
 	g := &generator{
 		Options: options, Output: compiler.Output{Entry: identifier(entry.Name)}, Module: &ptx.Module{AddressSize: 64},
-		files: map[string]int{}, sources: map[string][]string{}, vars: map[*ir.Var]string{}, callees: map[*ir.Func]string{},
+		files: map[string]int{}, sources: map[string][]string{}, vars: map[*ir.Var]string{},
+		callees: map[*ir.Func]string{},
 		doubles: map[ptx.Float64]int64{}, admitted: map[*Inline]bool{},
 	}
 	target := architectures[0]
@@ -209,7 +210,9 @@ func (g *generator) variable(v *ir.Var) string {
 }
 
 func bytesVar(v *ir.Var, name string) *ptx.Var {
-	return &ptx.Var{Space: spaceNames[v.Space], Align: int(v.Align), Type: ptx.B8, Name: name, Dims: []int64{max(v.Size, 1)}}
+	return &ptx.Var{
+		Space: spaceNames[v.Space], Align: int(v.Align), Type: ptx.B8, Name: name, Dims: []int64{max(v.Size, 1)},
+	}
 }
 
 // locate returns the statements that attribute what follows to a place, or to none.
@@ -222,7 +225,9 @@ func (g *generator) locate(pos *ir.Pos, newLine bool) []ptx.Stmt {
 	}
 	loc := &ptx.Loc{Source: ptx.SourcePos{File: g.file(pos.Filename), Line: pos.Line, Col: pos.Column}}
 	if lines := g.sources[pos.Filename]; newLine && pos.Line <= len(lines) {
-		return []ptx.Stmt{&ptx.Comment{Text: fmt.Sprintf("%d: %s", pos.Line, strings.TrimSpace(lines[pos.Line-1]))}, loc}
+		return []ptx.Stmt{
+			&ptx.Comment{Text: fmt.Sprintf("%d: %s", pos.Line, strings.TrimSpace(lines[pos.Line-1]))}, loc,
+		}
 	}
 	return []ptx.Stmt{loc}
 }
@@ -235,7 +240,9 @@ func (g *generator) locateInlined(pos *ir.Pos) []ptx.Stmt {
 	}
 	const label = "$inlined" // .loc wants a function's name, and an empty one will do
 	if g.inlined == nil {
-		g.inlined = &ptx.Section{Name: ".debug_str", Lines: []ptx.SectionLine{{Label: label}, {Type: ptx.B8, Values: []ptx.Operand{ptx.Int(0)}}}}
+		g.inlined = &ptx.Section{Name: ".debug_str", Lines: []ptx.SectionLine{
+			{Label: label}, {Type: ptx.B8, Values: []ptx.Operand{ptx.Int(0)}},
+		}}
 		g.Module.Version = newer(g.Module.Version, isa(7, 2))
 	}
 	chain := g.locateInlined(pos.Caller)

@@ -15,7 +15,8 @@ var classes = [...]struct {
 	prefix string
 	typ    ptx.Type
 }{
-	ir.Bool: {"%p", ptx.Pred}, ir.I32: {"%r", ptx.B32}, ir.I64: {"%rd", ptx.B64}, ir.F32: {"%f", ptx.F32}, ir.F64: {"%fd", ptx.F64},
+	ir.Bool: {"%p", ptx.Pred}, ir.I32: {"%r", ptx.B32}, ir.I64: {"%rd", ptx.B64},
+	ir.F32: {"%f", ptx.F32}, ir.F64: {"%fd", ptx.F64},
 }
 
 // typed returns an opcode with a type: for an integer, of the kind 's', 'u' or 'b'.
@@ -33,7 +34,9 @@ func memoryType(t ir.Type, w ir.Width) ptx.Type {
 	if t == ir.Bool {
 		return ptx.U8
 	}
-	return [...]ptx.Type{ptx.Type(typed("", 'u', t)[1:]), ir.U8: ptx.U8, ir.S8: ptx.S8, ir.U16: ptx.U16, ir.S16: ptx.S16}[w]
+	return [...]ptx.Type{
+		ptx.Type(typed("", 'u', t)[1:]), ir.U8: ptx.U8, ir.S8: ptx.S8, ir.U16: ptx.U16, ir.S16: ptx.S16,
+	}[w]
 }
 
 // passedType is the type of a .func's parameter, as nvcc declares it.
@@ -92,7 +95,9 @@ func (f *function) double(x ptx.Float64) ptx.Operand {
 		return x
 	}
 	if f.pool == nil {
-		f.pool = &ptx.Var{Space: ptx.Const, Align: 8, Type: ptx.F64, Name: "$doubles", Dims: []int64{0}, Init: ptx.Vector{}}
+		f.pool = &ptx.Var{
+			Space: ptx.Const, Align: 8, Type: ptx.F64, Name: "$doubles", Dims: []int64{0}, Init: ptx.Vector{},
+		}
 		f.declare(f.pool)
 	}
 	if !ok {

@@ -36,12 +36,16 @@ var operations = map[ir.Type]string{
 func edgesOf(t ir.Type) (edges []*ir.Value) {
 	b := new(ir.Func).At(nil)
 	if t.IsFloat() {
-		for _, x := range []float64{0, math.Copysign(0, -1), 1, -2.5, 0.1, 3e9, 1e-40, 5e-324, math.Inf(1), math.NaN()} {
+		for _, x := range []float64{
+			0, math.Copysign(0, -1), 1, -2.5, 0.1, 3e9, 1e-40, 5e-324, math.Inf(1), math.NaN(),
+		} {
 			edges = append(edges, b.Float(t, x))
 		}
 		return edges
 	}
-	for _, n := range []int64{0, 1, -1, 7, -200, 31, 32, 64, math.MinInt32, math.MaxInt32, 1<<32 + 3, math.MinInt64, math.MaxInt64} {
+	for _, n := range []int64{
+		0, 1, -1, 7, -200, 31, 32, 64, math.MinInt32, math.MaxInt32, 1<<32 + 3, math.MinInt64, math.MaxInt64,
+	} {
 		edges = append(edges, b.Const(t, n))
 	}
 	return edges
@@ -81,7 +85,8 @@ func applying(typ ir.Type, instructions []string) *ir.Func {
 		n = load.i32 second
 		`, 8*(2+len(instructions)), typ)
 	for i, instruction := range instructions {
-		text += fmt.Sprintf("r%d = %s\np%[1]d = offset.ptr[%[3]d] row\nstore p%[1]d r%[1]d\n", i, strings.TrimSpace(instruction), 16+8*i)
+		text += fmt.Sprintf("r%d = %s\np%[1]d = offset.ptr[%[3]d] row\nstore p%[1]d r%[1]d\n",
+			i, strings.TrimSpace(instruction), 16+8*i)
 	}
 	return drivertest.Must(ir.Parse(text + "return"))
 }

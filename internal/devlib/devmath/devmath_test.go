@@ -88,8 +88,12 @@ func TestAgreesWithPackageMath(t *testing.T) {
 		{"Nextafter", Nextafter, math.Nextafter, 0, 0, nil},
 		{"Hypot", Hypot, math.Hypot, near, 0, nil},
 		{"Pow", Pow, math.Pow, 10 * near, 0, normal},
-		{"Atan2", Atan2, math.Atan2, near, 0, func(y, x float64) bool { return y == 0 || y/x != 0 || math.IsInf(x, 0) }},
-		{"Erfcinv", one(Erfcinv), one(math.Erfcinv), near, 0, func(x, _ float64) bool { return x == 0 || !(math.Abs(x) < 0.01) }},
+		{"Atan2", Atan2, math.Atan2, near, 0, func(y, x float64) bool {
+			return y == 0 || y/x != 0 || math.IsInf(x, 0)
+		}},
+		{"Erfcinv", one(Erfcinv), one(math.Erfcinv), near, 0, func(x, _ float64) bool {
+			return x == 0 || !(math.Abs(x) < 0.01)
+		}},
 		{"Jn", order(Jn), order(math.Jn), near, 0.1, normal},
 		{"Yn", order(Yn), order(math.Yn), near, 0.1, normal},
 	} {

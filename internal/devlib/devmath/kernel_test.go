@@ -24,7 +24,8 @@ var ownFunctions = map[string]any{
 }
 
 func TestKernelsAgreeWithHost(t *testing.T) {
-	values := []float64{0, math.Copysign(0, -1), 5e-324, 1e-20, 0.3, -0.7, 1, 1.9, -2.5, 7, 19.5, 33.25, -1e9, math.Inf(1), math.Inf(-1), math.NaN()}
+	values := []float64{0, math.Copysign(0,
+		-1), 5e-324, 1e-20, 0.3, -0.7, 1, 1.9, -2.5, 7, 19.5, 33.25, -1e9, math.Inf(1), math.Inf(-1), math.NaN()}
 	const src = `package main; import ("gpu"; "math")
 func kernel(values, out []float64) {
 	i := gpu.GlobalIdx().X
@@ -55,7 +56,9 @@ func kernel(values, out []float64) {
 			}
 			k := drivertest.Must(rt.CompileSource("kernel.go", fmt.Sprintf(src, statement), "kernel"))
 			out := make([]float64, 2*256)
-			rt.LaunchKernel(k, &gpurt.Config{Request: geometry.Request{Grid: geometry.NewDims([]int{1}), Block: geometry.NewDims([]int{256})}}, []any{values, out})
+			rt.LaunchKernel(k, &gpurt.Config{
+				Request: geometry.Request{Grid: geometry.NewDims([]int{1}), Block: geometry.NewDims([]int{256})},
+			}, []any{values, out})
 
 			for i := range 256 {
 				named := map[string]any{"x": values[i%16], "y": values[i/16], "n": i/16 - 8}

@@ -51,7 +51,9 @@ func TestComplexFunctions(t *testing.T) {
 }
 
 func TestComplexRootOfExtremes(t *testing.T) {
-	for _, z := range []complex128{complex(math.MaxFloat64, math.MaxFloat64), complex(-5e-324, 5e-324), -1e-310 - 1e-300i} {
+	for _, z := range []complex128{
+		complex(math.MaxFloat64, math.MaxFloat64), complex(-5e-324, 5e-324), -1e-310 - 1e-300i,
+	} {
 		if got, want := CmplxSqrt(z), cmplx.Sqrt(z); !(cmplx.Abs(got/want-1) < 1e-12) {
 			t.Errorf("Sqrt%v = %v, want %v", z, got, want)
 		}
@@ -67,7 +69,8 @@ func TestUTF8(t *testing.T) {
 		for i := range p {
 			p[i] = edges[r.IntN(len(edges))]
 		}
-		if pair(UTF8DecodeRune(p)) != pair(utf8.DecodeRune(p)) || pair(UTF8DecodeLastRune(p)) != pair(utf8.DecodeLastRune(p)) ||
+		if pair(UTF8DecodeRune(p)) != pair(utf8.DecodeRune(p)) ||
+			pair(UTF8DecodeLastRune(p)) != pair(utf8.DecodeLastRune(p)) ||
 			UTF8FullRune(p) != utf8.FullRune(p) || UTF8Valid(p) != utf8.Valid(p) ||
 			UTF8RuneCountInString(string(p)) != utf8.RuneCount(p) {
 			t.Fatalf("% x is decoded wrongly", p)
@@ -98,7 +101,9 @@ func TestMergeSortIsStable(t *testing.T) {
 		}
 		want := slices.Clone(list)
 		sort.SliceStable(want, func(i, j int) bool { return want[i][0] < want[j][0] })
-		mergeSort(n, func(i, j int) bool { return list[i][0] < list[j][0] }, func(i, j int) { list[i], list[j] = list[j], list[i] })
+		mergeSort(n, func(i, j int) bool {
+			return list[i][0] < list[j][0]
+		}, func(i, j int) { list[i], list[j] = list[j], list[i] })
 		if !slices.Equal(list, want) {
 			t.Fatalf("%d elements with %d keys are sorted wrongly", n, keys)
 		}

@@ -23,7 +23,8 @@ func (l *Library) DeviceGetName(dev driver.Device) (string, error) {
 	}
 	defer runtime.UnlockOSThread()
 	var name [256]byte
-	r, _, _ := purego.SyscallN(l.addr[cuDeviceGetName], uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(dev))
+	r, _, _ := purego.SyscallN(l.addr[cuDeviceGetName], uintptr(unsafe.Pointer(&name)),
+		uintptr(len(name)-1), uintptr(dev))
 	return dynlib.GoString(&name[0]), l.result(cuDeviceGetName, r)
 }
 

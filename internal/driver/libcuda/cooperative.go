@@ -12,7 +12,8 @@ import (
 func (l *Library) LaunchCooperativeKernel(ctx driver.Context, f driver.Function, grid, block [3]int, sharedBytes int,
 	stream driver.Stream, params []byte, offsets []int,
 ) error {
-	if err := l.enter(cuLaunchCooperativeKernel, ctx, l.live(kindFunction, uintptr(f)), l.live(kindStream, uintptr(stream)),
+	if err := l.enter(cuLaunchCooperativeKernel, ctx, l.live(kindFunction, uintptr(f)),
+		l.live(kindStream, uintptr(stream)),
 		uintRange.check("a dimension", grid[0], grid[1], grid[2], block[0], block[1], block[2]),
 		uintRange.check("sharedBytes", sharedBytes)); err != nil {
 		return err

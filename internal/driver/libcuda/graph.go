@@ -113,7 +113,9 @@ func (l *Library) dependency(graph driver.Graph, earlier driver.GraphNode, other
 }
 
 // GraphInstantiateWithFlags gives the result to the context, since it outlives its graph.
-func (l *Library) GraphInstantiateWithFlags(ctx driver.Context, graph driver.Graph, flags int) (driver.GraphExec, error) {
+func (l *Library) GraphInstantiateWithFlags(
+	ctx driver.Context, graph driver.Graph, flags int,
+) (driver.GraphExec, error) {
 	const p = cuGraphInstantiateWithFlags
 	if err := l.enter(p, ctx, l.live(kindGraph, uintptr(graph)), sizeRange.check("flags", flags)); err != nil {
 		return 0, err

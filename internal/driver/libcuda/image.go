@@ -12,7 +12,8 @@ import (
 // is not told an image's size, and would read past its end.
 func checkImage(p proc, image []byte) error {
 	if !complete(image) {
-		return driver.Fail(procs[p].name, driver.CUDA_ERROR_INVALID_IMAGE, "the image is cut short at %d bytes", len(image))
+		return driver.Fail(procs[p].name, driver.CUDA_ERROR_INVALID_IMAGE,
+			"the image is cut short at %d bytes", len(image))
 	}
 	return nil
 }
@@ -24,7 +25,8 @@ func complete(image []byte) bool {
 	case bytes.HasPrefix(image, []byte(elf.ELFMAG)):
 		var h elf.Header64
 		_, err := binary.Decode(image, binary.LittleEndian, &h)
-		return err == nil && within(h.Shoff, uint64(h.Shnum)*uint64(h.Shentsize)) && within(h.Phoff, uint64(h.Phnum)*uint64(h.Phentsize))
+		return err == nil && within(h.Shoff, uint64(h.Shnum)*uint64(h.Shentsize)) &&
+			within(h.Phoff, uint64(h.Phnum)*uint64(h.Phentsize))
 	case bytes.HasPrefix(image, []byte(driver.FatbinMagic)):
 		var h struct {
 			Magic               uint32

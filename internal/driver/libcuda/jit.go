@@ -120,7 +120,9 @@ func (l *Library) compile(p proc, ctx driver.Context, options driver.JITOptions,
 	return <-done
 }
 
-func (l *Library) ModuleLoadDataEx(ctx driver.Context, image []byte, options driver.JITOptions) (module driver.Module, log driver.JITLog, err error) {
+func (l *Library) ModuleLoadDataEx(
+	ctx driver.Context, image []byte, options driver.JITOptions,
+) (module driver.Module, log driver.JITLog, err error) {
 	const p = cuModuleLoadDataEx
 	if err = checkImage(p, image); err != nil {
 		return 0, log, err
@@ -142,9 +144,11 @@ func (l *Library) ModuleLoadDataEx(ctx driver.Context, image []byte, options dri
 func (l *Library) LinkCreate(ctx driver.Context, options driver.JITOptions) (link driver.LinkState, err error) {
 	err = l.compile(cuLinkCreate, ctx, options, func() error {
 		j := loggingJIT(options)
-		r, _, _ := purego.SyscallN(l.addr[cuLinkCreate], j.count(), uintptr(j.keyArray()), uintptr(j.valueArray()), uintptr(unsafe.Pointer(&link)))
+		r, _, _ := purego.SyscallN(l.addr[cuLinkCreate], j.count(), uintptr(j.keyArray()),
+			uintptr(j.valueArray()), uintptr(unsafe.Pointer(&link)))
 		if succeeded(r) {
-			l.objects.add(&node{object: object{kindLinkState, uintptr(link)}, jit: j, release: j.pinner.Unpin}, contextObject(ctx))
+			l.objects.add(&node{object: object{kindLinkState, uintptr(link)}, jit: j, release: j.pinner.Unpin},
+				contextObject(ctx))
 		} else {
 			j.pinner.Unpin()
 		}
@@ -154,11 +158,14 @@ func (l *Library) LinkCreate(ctx driver.Context, options driver.JITOptions) (lin
 }
 
 // onLink makes a call of p on a link, and returns the link's logs.
-func (l *Library) onLink(p proc, ctx driver.Context, link driver.LinkState, options driver.JITOptions, call func(*jit) uintptr) (log driver.JITLog, err error) {
+func (l *Library) onLink(
+	p proc, ctx driver.Context, link driver.LinkState, options driver.JITOptions, call func(*jit) uintptr,
+) (log driver.JITLog, err error) {
 	err = l.compile(p, ctx, options, func() (err error) {
 		n := l.objects.find(object{kindLinkState, uintptr(link)})
 		if n == nil {
-			return driver.Fail(procs[p].name, driver.CUDA_ERROR_INVALID_HANDLE, "link %#x does not exist, or was destroyed", uintptr(link))
+			return driver.Fail(procs[p].name, driver.CUDA_ERROR_INVALID_HANDLE,
+				"link %#x does not exist, or was destroyed", uintptr(link))
 		}
 		log, err = l.logged(n.jit, p, call(plainJIT(options)))
 		if p == cuLinkDestroy && err == nil {
@@ -177,7 +184,10 @@ func (l *Library) LinkDestroy(ctx driver.Context, link driver.LinkState) error {
 	return err
 }
 
-func (l *Library) LinkAddData(ctx driver.Context, link driver.LinkState, kind driver.JITInputType, data []byte, name string, options driver.JITOptions) (driver.JITLog, error) {
+func (l *Library) LinkAddData(
+	ctx driver.Context, link driver.LinkState, kind driver.JITInputType,
+	data []byte, name string, options driver.JITOptions,
+) (driver.JITLog, error) {
 	if err := checkImage(cuLinkAddData, data); err != nil {
 		return driver.JITLog{}, err
 	}
@@ -186,13 +196,16 @@ func (l *Library) LinkAddData(ctx driver.Context, link driver.LinkState, kind dr
 		size++
 	}
 	return l.onLink(cuLinkAddData, ctx, link, options, func(j *jit) uintptr {
-		r, _, _ := purego.SyscallN(l.addr[cuLinkAddData], uintptr(link), uintptr(kind), uintptr(terminated(data)), uintptr(size),
+		r, _, _ := purego.SyscallN(l.addr[cuLinkAddData], uintptr(link), uintptr(kind),
+			uintptr(terminated(data)), uintptr(size),
 			uintptr(dynlib.CString(name)), j.count(), uintptr(j.keyArray()), uintptr(j.valueArray()))
 		return r
 	})
 }
 
-func (l *Library) LinkAddFile(ctx driver.Context, link driver.LinkState, kind driver.JITInputType, path string, options driver.JITOptions) (driver.JITLog, error) {
+func (l *Library) LinkAddFile(
+	ctx driver.Context, link driver.LinkState, kind driver.JITInputType, path string, options driver.JITOptions,
+) (driver.JITLog, error) {
 	return l.onLink(cuLinkAddFile, ctx, link, options, func(j *jit) uintptr {
 		r, _, _ := purego.SyscallN(l.addr[cuLinkAddFile], uintptr(link), uintptr(kind), uintptr(dynlib.CString(path)),
 			j.count(), uintptr(j.keyArray()), uintptr(j.valueArray()))
@@ -204,7 +217,8 @@ func (l *Library) LinkComplete(ctx driver.Context, link driver.LinkState) (image
 	log, err = l.onLink(cuLinkComplete, ctx, link, nil, func(*jit) uintptr {
 		var cubin *byte
 		var size uintptr
-		r, _, _ := purego.SyscallN(l.addr[cuLinkComplete], uintptr(link), uintptr(unsafe.Pointer(&cubin)), uintptr(unsafe.Pointer(&size)))
+		r, _, _ := purego.SyscallN(l.addr[cuLinkComplete], uintptr(link),
+			uintptr(unsafe.Pointer(&cubin)), uintptr(unsafe.Pointer(&size)))
 		if succeeded(r) {
 			image = slices.Clone(unsafe.Slice(cubin, size)) // the link owns the original
 		}

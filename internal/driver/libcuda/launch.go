@@ -42,7 +42,9 @@ func newExtra() *extra {
 	return e
 }
 
-func (l *Library) LaunchKernel(ctx driver.Context, f driver.Function, grid, block [3]int, sharedBytes int, stream driver.Stream, params []byte) error {
+func (l *Library) LaunchKernel(
+	ctx driver.Context, f driver.Function, grid, block [3]int, sharedBytes int, stream driver.Stream, params []byte,
+) error {
 	if err := l.admit(cuLaunchKernel, ctx, l.live(kindFunction, uintptr(f)), l.live(kindStream, uintptr(stream)),
 		uintRange.check("a dimension", grid[0], grid[1], grid[2], block[0], block[1], block[2]),
 		uintRange.check("sharedBytes", sharedBytes)); err != nil {
@@ -64,17 +66,24 @@ func (l *Library) LaunchKernel(ctx driver.Context, f driver.Function, grid, bloc
 	return l.result(cuLaunchKernel, r)
 }
 
-func (l *Library) OccupancyMaxPotentialBlockSize(ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int) (minGridSize, blockSize int, err error) {
+func (l *Library) OccupancyMaxPotentialBlockSize(
+	ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int,
+) (minGridSize, blockSize int, err error) {
 	return l.suggest(cuOccupancyMaxPotentialBlockSize, ctx, f, sharedBytes, blockSizeLimit, 0)
 }
 
-func (l *Library) OccupancyMaxPotentialBlockSizeWithFlags(ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int, flags driver.OccupancyFlags) (minGridSize, blockSize int, err error) {
+func (l *Library) OccupancyMaxPotentialBlockSizeWithFlags(
+	ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int, flags driver.OccupancyFlags,
+) (minGridSize, blockSize int, err error) {
 	return l.suggest(cuOccupancyMaxPotentialBlockSizeWithFlags, ctx, f, sharedBytes, blockSizeLimit, flags)
 }
 
 // suggest calls either form of the calculator. The plain one ignores the last argument.
-func (l *Library) suggest(p proc, ctx driver.Context, f driver.Function, sharedBytes, limit int, flags driver.OccupancyFlags) (minGridSize, blockSize int, err error) {
-	if err = l.enter(p, ctx, l.live(kindFunction, uintptr(f)), sizeRange.check("sharedBytes", sharedBytes), intRange.check("blockSizeLimit", limit)); err != nil {
+func (l *Library) suggest(
+	p proc, ctx driver.Context, f driver.Function, sharedBytes, limit int, flags driver.OccupancyFlags,
+) (minGridSize, blockSize int, err error) {
+	if err = l.enter(p, ctx, l.live(kindFunction, uintptr(f)),
+		sizeRange.check("sharedBytes", sharedBytes), intRange.check("blockSizeLimit", limit)); err != nil {
 		return
 	}
 	defer runtime.UnlockOSThread()

@@ -49,7 +49,8 @@ func refuse(code driver.Result, format string, args ...any) refusal {
 func (l *Library) admit(p proc, ctx driver.Context, checks ...refusal) error {
 	failure := l.live(kindContext, uintptr(ctx))
 	if l.addr[p] == 0 {
-		failure = refuse(driver.CUDA_ERROR_NOT_SUPPORTED, "%s has no function %s; update the NVIDIA driver", l.path, procs[p].symbol)
+		failure = refuse(driver.CUDA_ERROR_NOT_SUPPORTED, "%s has no function %s; update the NVIDIA driver",
+			l.path, procs[p].symbol)
 	}
 	for i := 0; failure == nil && i < len(checks); i++ {
 		failure = checks[i]

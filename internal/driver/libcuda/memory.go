@@ -66,7 +66,8 @@ func (l *Library) MemHostRegister(ctx driver.Context, mem []byte, flags driver.H
 	if len(mem) > 0 {
 		pinner.Pin(&mem[0])
 	}
-	r, _, _ := purego.SyscallN(l.addr[cuMemHostRegister], uintptr(unsafe.Pointer(unsafe.SliceData(mem))), uintptr(len(mem)), uintptr(flags))
+	r, _, _ := purego.SyscallN(l.addr[cuMemHostRegister], uintptr(unsafe.Pointer(unsafe.SliceData(mem))),
+		uintptr(len(mem)), uintptr(flags))
 	if succeeded(r) && len(mem) > 0 {
 		l.pin(ctx, mem, pinner)
 	} else {
@@ -121,9 +122,11 @@ func (l *Library) copy(p proc, ctx driver.Context, device driver.DevicePtr, host
 	defer runtime.UnlockOSThread()
 	var r uintptr
 	if p == cuMemcpyHtoD || p == cuMemcpyHtoDAsync {
-		r, _, _ = purego.SyscallN(l.addr[p], uintptr(device), uintptr(unsafe.Pointer(unsafe.SliceData(host))), uintptr(len(host)), uintptr(stream))
+		r, _, _ = purego.SyscallN(l.addr[p], uintptr(device),
+			uintptr(unsafe.Pointer(unsafe.SliceData(host))), uintptr(len(host)), uintptr(stream))
 	} else {
-		r, _, _ = purego.SyscallN(l.addr[p], uintptr(unsafe.Pointer(unsafe.SliceData(host))), uintptr(device), uintptr(len(host)), uintptr(stream))
+		r, _, _ = purego.SyscallN(l.addr[p], uintptr(unsafe.Pointer(unsafe.SliceData(host))),
+			uintptr(device), uintptr(len(host)), uintptr(stream))
 	}
 	if (p == cuMemcpyHtoDAsync || p == cuMemcpyDtoHAsync) && succeeded(r) && len(host) > 0 && !l.pinned.holds(host) {
 		// CUDA does not promise to be done with ordinary memory, which the collector may reuse.
@@ -133,17 +136,22 @@ func (l *Library) copy(p proc, ctx driver.Context, device driver.DevicePtr, host
 	return l.result(p, r)
 }
 
-func (l *Library) PointerGetAttribute(ctx driver.Context, attr driver.PointerAttribute, ptr driver.DevicePtr) (uint64, error) {
+func (l *Library) PointerGetAttribute(
+	ctx driver.Context, attr driver.PointerAttribute, ptr driver.DevicePtr,
+) (uint64, error) {
 	if err := l.enter(cuPointerGetAttribute, ctx); err != nil {
 		return 0, err
 	}
 	defer runtime.UnlockOSThread()
 	var value [2]uint64 // the widest is CU_POINTER_ATTRIBUTE_P2P_TOKENS; the hosts are little-endian
-	r, _, _ := purego.SyscallN(l.addr[cuPointerGetAttribute], uintptr(unsafe.Pointer(&value)), uintptr(attr), uintptr(ptr))
+	r, _, _ := purego.SyscallN(l.addr[cuPointerGetAttribute], uintptr(unsafe.Pointer(&value)),
+		uintptr(attr), uintptr(ptr))
 	return value[0], l.result(cuPointerGetAttribute, r)
 }
 
-func (l *Library) IpcOpenMemHandle(ctx driver.Context, handle driver.IpcMemHandle, flags driver.IpcMemFlags) (ptr driver.DevicePtr, err error) {
+func (l *Library) IpcOpenMemHandle(
+	ctx driver.Context, handle driver.IpcMemHandle, flags driver.IpcMemFlags,
+) (ptr driver.DevicePtr, err error) {
 	if err := l.enter(cuIpcOpenMemHandle, ctx); err != nil {
 		return 0, err
 	}

@@ -58,7 +58,8 @@ func open(places []string) (*Library, error) {
 	if first != nil {
 		return nil, first
 	}
-	advice := "install NVIDIA's driver, release 525 or later; a container must be started with access to the GPU (docker run --gpus all)"
+	advice := "install NVIDIA's driver, release 525 or later; " +
+		"a container must be started with access to the GPU (docker run --gpus all)"
 	if os.Getenv("WSL_DISTRO_NAME") != "" {
 		advice = "install NVIDIA's driver in Windows, not in WSL, and use WSL 2"
 	}
@@ -79,7 +80,8 @@ func (l *Library) start() error {
 	version, err := l.DriverGetVersion()
 	if err == nil && version < driver.MinVersion {
 		return unavailable(
-			fmt.Sprintf("the NVIDIA driver is too old: it supports CUDA %s, and %s is needed", driver.Release(version), driver.Release(driver.MinVersion)),
+			fmt.Sprintf("the NVIDIA driver is too old: it supports CUDA %s, and %s is needed",
+				driver.Release(version), driver.Release(driver.MinVersion)),
 			"update the driver to release 525 or later",
 		)
 	}
@@ -103,7 +105,8 @@ func (l *Library) explain(err error) *driver.UnavailableError {
 	case code == driver.CUDA_ERROR_STUB_LIBRARY:
 		return unavailable(
 			l.path+" is the CUDA toolkit's stub library, which serves only for linking",
-			"take the stubs directory out of LD_LIBRARY_PATH and the loader's configuration, and install the NVIDIA driver",
+			"take the stubs directory out of LD_LIBRARY_PATH and the loader's configuration, "+
+				"and install the NVIDIA driver",
 		)
 	case limited && (err == nil || code == driver.CUDA_ERROR_NO_DEVICE || code == driver.CUDA_ERROR_INVALID_DEVICE):
 		return unavailable(
@@ -111,9 +114,11 @@ func (l *Library) explain(err error) *driver.UnavailableError {
 			"unset CUDA_VISIBLE_DEVICES, or set it to a number that nvidia-smi -L lists",
 		)
 	case err == nil || code == driver.CUDA_ERROR_NO_DEVICE:
-		return unavailable("the NVIDIA driver finds no GPU", "see whether nvidia-smi lists one, and whether this user may open /dev/nvidia*")
+		return unavailable("the NVIDIA driver finds no GPU",
+			"see whether nvidia-smi lists one, and whether this user may open /dev/nvidia*")
 	case code == driver.CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
-		return unavailable("the NVIDIA driver's library and its kernel module are of different releases", "restart the machine, which finishes an update of the driver")
+		return unavailable("the NVIDIA driver's library and its kernel module are of different releases",
+			"restart the machine, which finishes an update of the driver")
 	}
 	return unavailable("the NVIDIA driver does not start: "+err.Error(), "run nvidia-smi, which may say more")
 }

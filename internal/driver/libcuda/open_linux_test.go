@@ -21,7 +21,8 @@ func fake(t testing.TB, version int, init driver.Result, count int) string {
 	}
 	path := filepath.Join(t.TempDir(), "libcuda.so.1")
 	out, err := exec.Command(cc, "-shared", "-fPIC", "-nostdlib", "-o", path, "testdata/fake.c",
-		fmt.Sprint("-DVERSION=", version), fmt.Sprint("-DINIT=", int(init)), fmt.Sprint("-DCOUNT=", count)).CombinedOutput()
+		fmt.Sprint("-DVERSION=", version), fmt.Sprint("-DINIT=", int(init)),
+		fmt.Sprint("-DCOUNT=", count)).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -31,7 +32,8 @@ func fake(t testing.TB, version int, init driver.Result, count int) string {
 func wantUnavailable(t *testing.T, words string, places ...string) {
 	t.Helper()
 	_, err := open(places)
-	if why, ok := errors.AsType[*driver.UnavailableError](err); !ok || !strings.Contains(why.Reason, words) || why.Advice == "" {
+	if why, ok := errors.AsType[*driver.UnavailableError](err); !ok ||
+		!strings.Contains(why.Reason, words) || why.Advice == "" {
 		t.Errorf("got %#v, want %q", err, words)
 	}
 }
@@ -70,7 +72,8 @@ func TestALaterPlaceThatWorksIsTaken(t *testing.T) {
 	}
 	// A symbol that is missing is an error only when it is called.
 	_, _, err = l.FuncGetParamInfo(0, 0, 0)
-	if driver.CodeOf(err) != driver.CUDA_ERROR_NOT_SUPPORTED || !strings.Contains(err.Error(), "no function cuFuncGetParamInfo") {
+	if driver.CodeOf(err) != driver.CUDA_ERROR_NOT_SUPPORTED ||
+		!strings.Contains(err.Error(), "no function cuFuncGetParamInfo") {
 		t.Errorf("got %v", err)
 	}
 }

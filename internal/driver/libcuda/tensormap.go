@@ -16,7 +16,8 @@ func (l *Library) TensorMapEncodeTiled(ctx driver.Context, dataType driver.Tenso
 	if err = driver.CheckTensorLists(sizes, strides, box, steps); err != nil {
 		return
 	}
-	err = l.enter(cuTensorMapEncodeTiled, ctx, sizeRange.check("a size", sizes...), sizeRange.check("a stride", strides...),
+	err = l.enter(cuTensorMapEncodeTiled, ctx, sizeRange.check("a size", sizes...),
+		sizeRange.check("a stride", strides...),
 		uintRange.check("a side of the box", box...), uintRange.check("a step", steps...))
 	if err != nil {
 		return

@@ -51,7 +51,9 @@ func (g *gpus) DevicePrimaryCtxRetain(dev driver.Device) (driver.Context, error)
 	return g.Driver.DevicePrimaryCtxRetain(dev)
 }
 
-func (g *gpus) ModuleLoadDataEx(ctx driver.Context, image []byte, o driver.JITOptions) (driver.Module, driver.JITLog, error) {
+func (g *gpus) ModuleLoadDataEx(
+	ctx driver.Context, image []byte, o driver.JITOptions,
+) (driver.Module, driver.JITLog, error) {
 	if dev, _ := g.CtxGetDevice(ctx); g.majors[dev] == noCompiler {
 		return 0, driver.JITLog{}, errors.New("no compiler")
 	}
@@ -98,7 +100,9 @@ func TestChoice(t *testing.T) {
 		{"auto", []int{6}, simulator, "gpurepl: using the simulator: the GPU is sm_61, and sm_70 or later is needed\n"},
 		{"auto", []int{busy, noCompiler, 9}, 2, ""},
 		{"auto", []int{busy}, simulator, "gpurepl: using the simulator: busy\n"},
-		{"auto", []int{busy, noCompiler}, simulator, "gpurepl: using the simulator: cuda:0: busy; cuda:1: no compiler\n"},
+		{"auto", []int{
+			busy, noCompiler,
+		}, simulator, "gpurepl: using the simulator: cuda:0: busy; cuda:1: no compiler\n"},
 		{"auto", nil, simulator, "gpurepl: using the simulator: no driver\n"},
 		{"sim", []int{9}, simulator, ""},
 		{"cuda:1", []int{9, 9}, 1, ""},

@@ -74,14 +74,16 @@ func (r *request) context(handle driver.Context) *context {
 	case !ok:
 		_ = r.fail(driver.CUDA_ERROR_INVALID_CONTEXT, "context %#x does not exist, or was destroyed", uintptr(handle))
 	case !c.active:
-		_ = r.fail(driver.CUDA_ERROR_CONTEXT_IS_DESTROYED, "the primary context was reset and has not been retained again")
+		_ = r.fail(driver.CUDA_ERROR_CONTEXT_IS_DESTROYED,
+			"the primary context was reset and has not been retained again")
 	}
 	return c
 }
 
 func (r *request) checkCtxFlags(flags driver.CtxFlags) bool {
 	scheduling := flags & driver.CU_CTX_SCHED_MASK
-	return r.require(flags&^driver.CU_CTX_FLAGS_MASK == 0 && scheduling&(scheduling-1) == 0, "the flags %v do not go together", flags)
+	return r.require(flags&^driver.CU_CTX_FLAGS_MASK == 0 && scheduling&(scheduling-1) == 0,
+		"the flags %v do not go together", flags)
 }
 
 func (d *Driver) CtxCreate(flags driver.CtxFlags, dev driver.Device) (driver.Context, error) {

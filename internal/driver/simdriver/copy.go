@@ -22,7 +22,9 @@ func (r *request) within(ptr driver.DevicePtr, n, elemSize int) bool {
 }
 
 // hostCopy queues a copy between host and ptr. It waits unless it is async and host is pinned.
-func (d *Driver) hostCopy(name string, ctx driver.Context, ptr driver.DevicePtr, host []byte, in driver.Stream, async bool, run operation) error {
+func (d *Driver) hostCopy(
+	name string, ctx driver.Context, ptr driver.DevicePtr, host []byte, in driver.Stream, async bool, run operation,
+) error {
 	r := d.beginIn(name, ctx)
 	defer r.end()
 	s := r.stream(in)
@@ -62,14 +64,18 @@ func (d *Driver) MemcpyDtoHAsync(ctx driver.Context, dst []byte, src driver.Devi
 }
 
 // deviceCopy queues a copy within the address space that all devices share.
-func (d *Driver) deviceCopy(name string, ctx driver.Context, dst, src driver.DevicePtr, bytes int, in driver.Stream, peers ...driver.Context) error {
+func (d *Driver) deviceCopy(
+	name string, ctx driver.Context, dst, src driver.DevicePtr, bytes int, in driver.Stream, peers ...driver.Context,
+) error {
 	r := d.beginIn(name, ctx)
 	defer r.end()
 	for _, peer := range peers {
 		r.context(peer)
 	}
 	if s := r.stream(in); r.within(dst, bytes, 1) && r.within(src, bytes, 1) && bytes > 0 {
-		r.submit(s, name, func(op *sim.Op) (report.Result, error) { return d.engine.Copy(op, uint64(dst), uint64(src), bytes) })
+		r.submit(s, name, func(op *sim.Op) (report.Result, error) {
+			return d.engine.Copy(op, uint64(dst), uint64(src), bytes)
+		})
 	}
 	return r.err
 }
@@ -83,7 +89,10 @@ func (d *Driver) MemcpyDtoDAsync(ctx driver.Context, dst, src driver.DevicePtr, 
 }
 
 // MemcpyPeer is ordered with all the work of both contexts.
-func (d *Driver) MemcpyPeer(ctx driver.Context, dst driver.DevicePtr, dstCtx driver.Context, src driver.DevicePtr, srcCtx driver.Context, bytes int) error {
+func (d *Driver) MemcpyPeer(
+	ctx driver.Context, dst driver.DevicePtr, dstCtx driver.Context,
+	src driver.DevicePtr, srcCtx driver.Context, bytes int,
+) error {
 	const name = "cuMemcpyPeer"
 	synchronize := func() error {
 		r := d.beginIn(name, ctx)
@@ -103,18 +112,26 @@ func (d *Driver) MemcpyPeer(ctx driver.Context, dst driver.DevicePtr, dstCtx dri
 	return synchronize()
 }
 
-func (d *Driver) MemcpyPeerAsync(ctx driver.Context, dst driver.DevicePtr, dstCtx driver.Context, src driver.DevicePtr, srcCtx driver.Context, bytes int, in driver.Stream) error {
+func (d *Driver) MemcpyPeerAsync(
+	ctx driver.Context, dst driver.DevicePtr, dstCtx driver.Context,
+	src driver.DevicePtr, srcCtx driver.Context, bytes int, in driver.Stream,
+) error {
 	return d.deviceCopy("cuMemcpyPeerAsync", ctx, dst, src, bytes, in, dstCtx, srcCtx)
 }
 
 // fill queues the setting of n elements of elemSize bytes.
-func (d *Driver) fill(name string, ctx driver.Context, dst driver.DevicePtr, value uint32, elemSize, n int, in driver.Stream) error {
+func (d *Driver) fill(
+	name string, ctx driver.Context, dst driver.DevicePtr, value uint32, elemSize, n int, in driver.Stream,
+) error {
 	r := d.beginIn(name, ctx)
 	defer r.end()
 	s := r.stream(in)
-	if r.within(dst, n, elemSize) && r.require(uint64(dst)%uint64(elemSize) == 0, "%#x is not a multiple of %d", uint64(dst), elemSize) && n > 0 {
+	if r.within(dst, n, elemSize) && r.require(uint64(dst)%uint64(elemSize) == 0,
+		"%#x is not a multiple of %d", uint64(dst), elemSize) && n > 0 {
 		pattern := binary.LittleEndian.AppendUint32(nil, value)[:elemSize]
-		r.submit(s, name, func(op *sim.Op) (report.Result, error) { return d.engine.Set(op, uint64(dst), n*elemSize, pattern) })
+		r.submit(s, name, func(op *sim.Op) (report.Result, error) {
+			return d.engine.Set(op, uint64(dst), n*elemSize, pattern)
+		})
 	}
 	return r.err
 }

@@ -40,7 +40,7 @@ var attributes = map[driver.DeviceAttribute]int{
 	driver.CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR:        64 << 10,
 	driver.CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY:                   64 << 10,
 	driver.CU_DEVICE_ATTRIBUTE_MAX_PITCH:                               1<<31 - 1,
-	driver.CU_DEVICE_ATTRIBUTE_CLOCK_RATE:                              1_000_000, // kHz; nominal, so that no one divides by zero
+	driver.CU_DEVICE_ATTRIBUTE_CLOCK_RATE:                              1_000_000, // kHz; nominal, but not zero
 	driver.CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:                       1_000_000,
 	driver.CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH:                 64,
 	driver.CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:   1,

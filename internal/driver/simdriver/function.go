@@ -24,7 +24,8 @@ func newFunction(c *context, k *sim.Kernel) *function {
 		mustBeSet = 1
 	}
 	return &function{c, k, map[driver.FuncAttribute]int{
-		driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:            min(cmp.Or(required, k.MaxThreads, maxThreadsPerBlock), maxThreadsPerBlock),
+		driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: min(cmp.Or(required,
+			k.MaxThreads, maxThreadsPerBlock), maxThreadsPerBlock),
 		driver.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:                k.SharedBytes,
 		driver.CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:                 k.ConstBytes,
 		driver.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:                 k.LocalBytes,
@@ -62,17 +63,22 @@ func (d *Driver) FuncGetAttribute(ctx driver.Context, attr driver.FuncAttribute,
 	return f.attributes[attr], nil
 }
 
-func (d *Driver) FuncGetParamInfo(ctx driver.Context, handle driver.Function, index int) (offset, bytes int, err error) {
+func (d *Driver) FuncGetParamInfo(
+	ctx driver.Context, handle driver.Function, index int,
+) (offset, bytes int, err error) {
 	r := d.beginIn("cuFuncGetParamInfo", ctx)
 	defer r.end()
 	f := find[function](r, handle, "kernel")
-	if r.err != nil || !r.require(index >= 0 && index < len(f.kernel.Params), "kernel %s has no parameter %d", f.kernel.Name, index) {
+	if r.err != nil || !r.require(index >= 0 && index < len(f.kernel.Params),
+		"kernel %s has no parameter %d", f.kernel.Name, index) {
 		return 0, 0, r.err
 	}
 	return f.kernel.Params[index].Offset, f.kernel.Params[index].Size, nil
 }
 
-func (d *Driver) FuncSetAttribute(ctx driver.Context, handle driver.Function, attr driver.FuncAttribute, value int) error {
+func (d *Driver) FuncSetAttribute(
+	ctx driver.Context, handle driver.Function, attr driver.FuncAttribute, value int,
+) error {
 	r := d.beginIn("cuFuncSetAttribute", ctx)
 	defer r.end()
 	f := find[function](r, handle, "kernel")
@@ -88,7 +94,8 @@ func (d *Driver) FuncSetAttribute(ctx driver.Context, handle driver.Function, at
 	case driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
 		driver.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
 		if high = math.MaxInt32; f.kernel.RequiredCluster != [3]int{} {
-			return r.fail(driver.CUDA_ERROR_NOT_PERMITTED, "kernel %s has its clusters' shape in its code", f.kernel.Name)
+			return r.fail(driver.CUDA_ERROR_NOT_PERMITTED, "kernel %s has its clusters' shape in its code",
+				f.kernel.Name)
 		}
 	case driver.CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
 		high = 1
@@ -110,7 +117,9 @@ func (d *Driver) FuncSetCacheConfig(ctx driver.Context, handle driver.Function, 
 	return r.err
 }
 
-func (d *Driver) LaunchKernel(ctx driver.Context, handle driver.Function, grid, block [3]int, sharedBytes int, in driver.Stream, params []byte) error {
+func (d *Driver) LaunchKernel(
+	ctx driver.Context, handle driver.Function, grid, block [3]int, sharedBytes int, in driver.Stream, params []byte,
+) error {
 	r := d.beginIn("cuLaunchKernel", ctx)
 	defer r.end()
 	f, s := find[function](r, handle, "kernel"), r.stream(in)
@@ -125,7 +134,8 @@ func (d *Driver) LaunchKernel(ctx driver.Context, handle driver.Function, grid, 
 	if err != nil {
 		return r.fail(driver.CUDA_ERROR_INVALID_CLUSTER_SIZE, "%w", err)
 	}
-	r.require(sharedBytes <= limit, "%d bytes of dynamic shared memory are more than the kernel's limit of %d", sharedBytes, limit)
+	r.require(sharedBytes <= limit, "%d bytes of dynamic shared memory are more than the kernel's limit of %d",
+		sharedBytes, limit)
 	if len(params) != k.ParamBytes {
 		code := driver.CUDA_ERROR_INVALID_VALUE
 		if len(params) > k.ParamBytes {
@@ -137,32 +147,43 @@ func (d *Driver) LaunchKernel(ctx driver.Context, handle driver.Function, grid, 
 		return r.err
 	}
 	stopped := d.queue.stopped
-	launch := sim.Launch{Grid: grid, Block: block, Cluster: cluster, SharedBytes: sharedBytes, Params: slices.Clone(params), Owners: f.ctx.reach}
+	launch := sim.Launch{
+		Grid: grid, Block: block, Cluster: cluster, SharedBytes: sharedBytes,
+		Params: slices.Clone(params), Owners: f.ctx.reach,
+	}
 	r.submit(s, k.Name, func(op *sim.Op) (report.Result, error) { return d.engine.Run(stopped, op, k, launch) })
 	return nil
 }
 
 // OccupancyMaxActiveBlocksPerMultiprocessor counts threads and shared memory.
 // The simulator allocates no registers.
-func (d *Driver) OccupancyMaxActiveBlocksPerMultiprocessor(ctx driver.Context, handle driver.Function, blockSize, sharedBytes int) (int, error) {
+func (d *Driver) OccupancyMaxActiveBlocksPerMultiprocessor(
+	ctx driver.Context, handle driver.Function, blockSize, sharedBytes int,
+) (int, error) {
 	r := d.beginIn("cuOccupancyMaxActiveBlocksPerMultiprocessor", ctx)
 	defer r.end()
 	f := find[function](r, handle, "kernel")
 	r.require(blockSize > 0, "blockSize cannot be %d", blockSize)
 	if !r.require(sharedBytes >= 0, "sharedBytes cannot be %d", sharedBytes) ||
-		blockSize > maxThreadsPerBlock || sharedBytes > f.attributes[driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] {
+		blockSize > maxThreadsPerBlock ||
+		sharedBytes > f.attributes[driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] {
 		return 0, r.err
 	}
 	return sim.Occupancy(blockSize, f.kernel.SharedBytes+sharedBytes).Blocks(), nil
 }
 
-func (d *Driver) OccupancyMaxPotentialBlockSize(ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int) (int, int, error) {
+func (d *Driver) OccupancyMaxPotentialBlockSize(
+	ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int,
+) (int, int, error) {
 	return driver.BestBlockSize(d, ctx, f, func(int) int { return sharedBytes }, blockSizeLimit)
 }
 
-func (d *Driver) OccupancyMaxPotentialBlockSizeWithFlags(ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int, flags driver.OccupancyFlags) (int, int, error) {
+func (d *Driver) OccupancyMaxPotentialBlockSizeWithFlags(
+	ctx driver.Context, f driver.Function, sharedBytes, blockSizeLimit int, flags driver.OccupancyFlags,
+) (int, int, error) {
 	if !flags.Named() {
-		return 0, 0, driver.Fail("cuOccupancyMaxPotentialBlockSizeWithFlags", driver.CUDA_ERROR_INVALID_VALUE, "unknown flags %v", flags)
+		return 0, 0, driver.Fail("cuOccupancyMaxPotentialBlockSizeWithFlags",
+			driver.CUDA_ERROR_INVALID_VALUE, "unknown flags %v", flags)
 	}
 	return d.OccupancyMaxPotentialBlockSize(ctx, f, sharedBytes, blockSizeLimit)
 }

@@ -65,7 +65,8 @@ func (d *Driver) GraphAddKernelNode(
 }
 
 func (d *Driver) GraphAddMemsetNode(
-	ctx driver.Context, g driver.Graph, after []driver.GraphNode, dst driver.DevicePtr, value uint32, elementSize, n int,
+	ctx driver.Context, g driver.Graph, after []driver.GraphNode,
+	dst driver.DevicePtr, value uint32, elementSize, n int,
 ) (driver.GraphNode, error) {
 	const name = "cuGraphAddMemsetNode"
 	return d.addNode(name, ctx, g, after, func(d *Driver, in driver.Stream) error {
@@ -121,7 +122,9 @@ func asCall(name string, err error) error {
 	return err
 }
 
-func (d *Driver) GraphInstantiateWithFlags(ctx driver.Context, handle driver.Graph, flags int) (driver.GraphExec, error) {
+func (d *Driver) GraphInstantiateWithFlags(
+	ctx driver.Context, handle driver.Graph, flags int,
+) (driver.GraphExec, error) {
 	r := d.beginIn("cuGraphInstantiateWithFlags", ctx)
 	defer r.end()
 	g := find[graph](r, handle, "graph")

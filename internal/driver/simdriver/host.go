@@ -42,7 +42,8 @@ func (d *Driver) MemFreeHost(ctx driver.Context, mem []byte) error {
 	r := d.beginIn("cuMemFreeHost", ctx)
 	defer r.end()
 	if mem != nil {
-		if p := d.pinned.Starting(mem); r.require(p != nil && p.Info.origin == fromMemHostAlloc, "the memory is not from cuMemHostAlloc, or has been freed") {
+		if p := d.pinned.Starting(mem); r.require(p != nil && p.Info.origin == fromMemHostAlloc,
+			"the memory is not from cuMemHostAlloc, or has been freed") {
 			return r.free(p.Info)
 		}
 	}

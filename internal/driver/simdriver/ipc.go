@@ -30,7 +30,8 @@ func (d *Driver) IpcGetMemHandle(ctx driver.Context, ptr driver.DevicePtr) (hand
 		d.queue.wait(d.queue.issued)
 	}
 	a := r.holding(ptr)
-	if !r.require(a != nil && a.origin == fromMemAlloc && d.allocations[a.addr] == a, "%#x is not from cuMemAlloc", uint64(ptr)) {
+	if !r.require(a != nil && a.origin == fromMemAlloc && d.allocations[a.addr] == a,
+		"%#x is not from cuMemAlloc", uint64(ptr)) {
 		return handle, r.err
 	}
 	if a.shared == nil {
@@ -48,12 +49,15 @@ func (d *Driver) IpcGetMemHandle(ctx driver.Context, ptr driver.DevicePtr) (hand
 	return handle, err
 }
 
-func (d *Driver) IpcOpenMemHandle(ctx driver.Context, handle driver.IpcMemHandle, flags driver.IpcMemFlags) (driver.DevicePtr, error) {
+func (d *Driver) IpcOpenMemHandle(
+	ctx driver.Context, handle driver.IpcMemHandle, flags driver.IpcMemFlags,
+) (driver.DevicePtr, error) {
 	r := d.beginIn("cuIpcOpenMemHandle", ctx)
 	defer r.end()
 	var name ipcName
 	_, err := binary.Decode(handle[:], binary.LittleEndian, &name)
-	r.require(flags == driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, "the flags must be CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS")
+	r.require(flags == driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS,
+		"the flags must be CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS")
 	if !r.require(err == nil && name.Magic == ipcMagic, "the handle is not from a simulator") {
 		return 0, r.err
 	}
@@ -68,9 +72,12 @@ func (d *Driver) IpcOpenMemHandle(ctx driver.Context, handle driver.IpcMemHandle
 	}
 	shared, err := openSharedFile(name)
 	if err != nil {
-		return 0, r.fail(driver.CUDA_ERROR_INVALID_VALUE, "the allocation has been freed, or its process has ended: %w", err)
+		return 0, r.fail(driver.CUDA_ERROR_INVALID_VALUE,
+			"the allocation has been freed, or its process has ended: %w", err)
 	}
-	a := r.allocate(fromIpcOpenMemHandle, len(shared.mem), func() (uint64, error) { return d.engine.Map(shared.mem, true, r.ctx.owner()) })
+	a := r.allocate(fromIpcOpenMemHandle, len(shared.mem), func() (uint64, error) {
+		return d.engine.Map(shared.mem, true, r.ctx.owner())
+	})
 	if a == nil {
 		shared.close()
 	} else {

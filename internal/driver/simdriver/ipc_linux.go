@@ -48,7 +48,8 @@ func openSharedFile(name ipcName) (*sharedFile, error) {
 		return nil, err
 	}
 	var stat unix.Stat_t
-	if err = unix.Fstat(int(s.file.Fd()), &stat); err == nil && (stat.Ino != name.Inode || uint64(stat.Size) != name.Size) {
+	if err = unix.Fstat(int(s.file.Fd()), &stat); err == nil && (stat.Ino != name.Inode ||
+		uint64(stat.Size) != name.Size) {
 		err = errReused
 	}
 	if err == nil {

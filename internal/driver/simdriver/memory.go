@@ -50,7 +50,8 @@ func (r *request) allocate(o origin, size int, place func() (uint64, error)) *al
 	}
 	used := r.account(r.ctx, o)
 	if used != nil && size > r.options.Memory-*used {
-		_ = r.fail(driver.CUDA_ERROR_OUT_OF_MEMORY, "%d bytes wanted, %d of %d free", size, r.options.Memory-*used, r.options.Memory)
+		_ = r.fail(driver.CUDA_ERROR_OUT_OF_MEMORY, "%d bytes wanted, %d of %d free",
+			size, r.options.Memory-*used, r.options.Memory)
 		return nil
 	}
 	addr, err := place()
@@ -105,7 +106,8 @@ func (m *machine) Retire(ptr driver.DevicePtr) {
 // startingAt returns the allocation of one of these origins that starts at ptr, or fails.
 func (r *request) startingAt(ptr driver.DevicePtr, origins ...origin) *allocation {
 	a := r.allocations[uint64(ptr)]
-	r.require(a != nil && slices.Contains(origins, a.origin), "%#x is not the start of a live allocation of this kind", uint64(ptr))
+	r.require(a != nil && slices.Contains(origins, a.origin),
+		"%#x is not the start of a live allocation of this kind", uint64(ptr))
 	return a
 }
 
@@ -133,14 +135,19 @@ func (d *Driver) MemGetInfo(ctx driver.Context) (free, total int, err error) {
 func (d *Driver) MemAlloc(ctx driver.Context, bytes int) (driver.DevicePtr, error) {
 	r := d.beginIn("cuMemAlloc", ctx)
 	defer r.end()
-	return r.address(r.allocate(fromMemAlloc, bytes, func() (uint64, error) { return d.engine.Alloc(bytes, r.ctx.owner()) }))
+	return r.address(r.allocate(fromMemAlloc, bytes, func() (uint64, error) {
+		return d.engine.Alloc(bytes, r.ctx.owner())
+	}))
 }
 
 func (d *Driver) MemAllocManaged(ctx driver.Context, bytes int, flags driver.MemAttachFlags) (driver.DevicePtr, error) {
 	r := d.beginIn("cuMemAllocManaged", ctx)
 	defer r.end()
-	r.require(flags == driver.CU_MEM_ATTACH_GLOBAL || flags == driver.CU_MEM_ATTACH_HOST, "the flags must be CU_MEM_ATTACH_GLOBAL or CU_MEM_ATTACH_HOST")
-	return r.address(r.allocate(fromMemAllocManaged, bytes, func() (uint64, error) { return d.engine.Map(pages(bytes), true, sim.Host) }))
+	r.require(flags == driver.CU_MEM_ATTACH_GLOBAL || flags == driver.CU_MEM_ATTACH_HOST,
+		"the flags must be CU_MEM_ATTACH_GLOBAL or CU_MEM_ATTACH_HOST")
+	return r.address(r.allocate(fromMemAllocManaged, bytes, func() (uint64, error) {
+		return d.engine.Map(pages(bytes), true, sim.Host)
+	}))
 }
 
 // address returns the address of a, or the request's failure.
@@ -172,7 +179,9 @@ func (d *Driver) MemGetAddressRange(ctx driver.Context, ptr driver.DevicePtr) (d
 	return driver.DevicePtr(a.addr), a.size, nil
 }
 
-func (d *Driver) PointerGetAttribute(ctx driver.Context, attr driver.PointerAttribute, ptr driver.DevicePtr) (uint64, error) {
+func (d *Driver) PointerGetAttribute(
+	ctx driver.Context, attr driver.PointerAttribute, ptr driver.DevicePtr,
+) (uint64, error) {
 	r := d.beginIn("cuPointerGetAttribute", ctx)
 	defer r.end()
 	a := r.holding(ptr)

@@ -46,7 +46,8 @@ func (r *request) sources(name string, image []byte) []sim.Source {
 	}
 	for _, magic := range []string{elf.ELFMAG, driver.FatbinMagic, "!<arch>\n"} {
 		if bytes.HasPrefix(image, []byte(magic)) {
-			_ = r.fail(driver.CUDA_ERROR_NO_BINARY_FOR_GPU, "the simulator runs only PTX, not cubins, fatbins or objects; compile with nvcc -ptx")
+			_ = r.fail(driver.CUDA_ERROR_NO_BINARY_FOR_GPU,
+				"the simulator runs only PTX, not cubins, fatbins or objects; compile with nvcc -ptx")
 		}
 	}
 	text, _, _ := bytes.Cut(image, []byte{0})
@@ -75,7 +76,9 @@ func (r *request) compile(options driver.JITOptions, failure driver.Result, work
 	return log
 }
 
-func (d *Driver) ModuleLoadDataEx(ctx driver.Context, image []byte, options driver.JITOptions) (driver.Module, driver.JITLog, error) {
+func (d *Driver) ModuleLoadDataEx(
+	ctx driver.Context, image []byte, options driver.JITOptions,
+) (driver.Module, driver.JITLog, error) {
 	r := d.beginIn("cuModuleLoadDataEx", ctx)
 	defer r.end()
 	m := &module{ctx: r.ctx, functions: map[string]driver.Function{}}
@@ -152,7 +155,9 @@ func (d *Driver) LinkCreate(ctx driver.Context, options driver.JITOptions) (driv
 	return driver.LinkState(r.own(&link{ctx: r.ctx})), nil
 }
 
-func (r *request) addToLink(handle driver.LinkState, kind driver.JITInputType, data []byte, name string, options driver.JITOptions) (driver.JITLog, error) {
+func (r *request) addToLink(
+	handle driver.LinkState, kind driver.JITInputType, data []byte, name string, options driver.JITOptions,
+) (driver.JITLog, error) {
 	l := find[link](r, handle, "link")
 	r.require(kind >= 0 && kind < driver.CU_JIT_NUM_INPUT_TYPES, "%v is no kind of input", kind)
 	sources := r.sources(name, data)
@@ -168,13 +173,18 @@ func (r *request) addToLink(handle driver.LinkState, kind driver.JITInputType, d
 	return log, r.err
 }
 
-func (d *Driver) LinkAddData(ctx driver.Context, handle driver.LinkState, kind driver.JITInputType, data []byte, name string, options driver.JITOptions) (driver.JITLog, error) {
+func (d *Driver) LinkAddData(
+	ctx driver.Context, handle driver.LinkState, kind driver.JITInputType,
+	data []byte, name string, options driver.JITOptions,
+) (driver.JITLog, error) {
 	r := d.beginIn("cuLinkAddData", ctx)
 	defer r.end()
 	return r.addToLink(handle, kind, data, name, options)
 }
 
-func (d *Driver) LinkAddFile(ctx driver.Context, handle driver.LinkState, kind driver.JITInputType, path string, options driver.JITOptions) (driver.JITLog, error) {
+func (d *Driver) LinkAddFile(
+	ctx driver.Context, handle driver.LinkState, kind driver.JITInputType, path string, options driver.JITOptions,
+) (driver.JITLog, error) {
 	data, err := os.ReadFile(path)
 	r := d.beginIn("cuLinkAddFile", ctx)
 	defer r.end()

@@ -28,7 +28,9 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	r := &rig{t: t}
-	r.Driver = simdriver.New(simdriver.Options{Memory: 1 << 20, OnReport: func(found *report.Report) { r.kinds = append(r.kinds, found.Kind) }})
+	r.Driver = simdriver.New(simdriver.Options{Memory: 1 << 20, OnReport: func(found *report.Report) {
+		r.kinds = append(r.kinds, found.Kind)
+	}})
 	t.Cleanup(r.Close)
 	r.ctx = must(r.DevicePrimaryCtxRetain(0))
 	r.add, r.word = drivertest.Kernel(t, r, r.ctx, "add"), must(r.MemAlloc(r.ctx, 4))
@@ -62,7 +64,8 @@ func TestADescribedFaultGoesToItsCallerAlone(t *testing.T) {
 	d := r.Described(report.Call{Name: "overrun", Pos: "main.go:3:4"}, func(_ report.Result, err error) { fault = err })
 	r.ok(r.increment(d, 0, r.word+4), r.increment(r.Driver, 0, r.word))
 	r.wantWord(1)
-	if got, ok := errors.AsType[*report.Report](fault); !ok || got.Kind != report.OutOfBounds || got.Kernel != "overrun" || got.Pos != "main.go:3:4" {
+	if got, ok := errors.AsType[*report.Report](fault); !ok || got.Kind != report.OutOfBounds ||
+		got.Kernel != "overrun" || got.Pos != "main.go:3:4" {
 		t.Errorf("got %v", fault)
 	}
 }
@@ -84,7 +87,8 @@ func TestCancelStopsRunningAndQueuedKernels(t *testing.T) {
 	var faults []error
 	d := r.Described(report.Call{}, func(_ report.Result, err error) { faults = append(faults, err) })
 	flag := must(r.MemHostGetDevicePointer(r.ctx, must(r.MemHostAlloc(r.ctx, 4, 0)), 0))
-	r.ok(d.LaunchKernel(r.ctx, drivertest.Kernel(t, r, r.ctx, "spin"), one, one, 0, 0, drivertest.Params(flag)), r.increment(d, 0, r.word))
+	r.ok(d.LaunchKernel(r.ctx, drivertest.Kernel(t, r, r.ctx, "spin"), one, one, 0, 0, drivertest.Params(flag)),
+		r.increment(d, 0, r.word))
 	r.Cancel()
 	r.ok(r.increment(d, 0, r.word))
 	r.wantWord(1)
@@ -100,7 +104,9 @@ func TestStreamsRaceUnlessSomethingOrdersThem(t *testing.T) {
 			e := must(r.EventCreate(r.ctx, 0))
 			r.ok(r.EventRecord(r.ctx, e, first), r.StreamWaitEvent(r.ctx, second, e, 0))
 		},
-		"the default stream":    func(r *rig, _, _ driver.Stream) { r.ok(r.MemsetD8(r.ctx, must(r.MemAlloc(r.ctx, 1)), 0, 1)) },
+		"the default stream": func(r *rig, _, _ driver.Stream) {
+			r.ok(r.MemsetD8(r.ctx, must(r.MemAlloc(r.ctx, 1)), 0, 1))
+		},
 		"a wait for the stream": func(r *rig, first, _ driver.Stream) { r.ok(r.StreamSynchronize(r.ctx, first)) },
 		"a wait for all": func(r *rig, first, _ driver.Stream) {
 			r.ok(r.StreamDestroy(r.ctx, first), r.CtxSynchronize(r.ctx))
@@ -147,7 +153,8 @@ func FuzzLoad(f *testing.F) {
 		if err == nil {
 			err = d.ModuleUnload(ctx, module)
 		}
-		if code := driver.CodeOf(err); driver.Fatal(err) || code == driver.CUDA_ERROR_UNKNOWN || code == driver.CUDA_ERROR_INVALID_HANDLE {
+		if code := driver.CodeOf(err); driver.Fatal(err) || code == driver.CUDA_ERROR_UNKNOWN ||
+			code == driver.CUDA_ERROR_INVALID_HANDLE {
 			t.Error(err)
 		}
 	})

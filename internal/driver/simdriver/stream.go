@@ -146,7 +146,8 @@ func (d *Driver) EventCreate(ctx driver.Context, flags driver.EventFlags) (drive
 	const all = driver.CU_EVENT_BLOCKING_SYNC | driver.CU_EVENT_DISABLE_TIMING | driver.CU_EVENT_INTERPROCESS
 	timed := flags&driver.CU_EVENT_DISABLE_TIMING == 0
 	r.require(flags&^all == 0, "unknown flags %v", flags)
-	if !r.require(!timed || flags&driver.CU_EVENT_INTERPROCESS == 0, "CU_EVENT_INTERPROCESS needs CU_EVENT_DISABLE_TIMING") {
+	if !r.require(!timed || flags&driver.CU_EVENT_INTERPROCESS == 0,
+		"CU_EVENT_INTERPROCESS needs CU_EVENT_DISABLE_TIMING") {
 		return 0, r.err
 	}
 	return driver.Event(r.own(&event{ctx: r.ctx, timed: timed})), nil

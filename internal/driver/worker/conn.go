@@ -129,7 +129,8 @@ func (c *conn) request(o op) *message {
 func (c *conn) lost(m *message) error {
 	<-c.ended
 	m.clear()
-	return &driver.Error{Call: ops[m.op].name, Code: driver.CUDA_ERROR_DEINITIALIZED, Cause: fmt.Errorf("%w (%s)", driver.ErrLost, c.why)}
+	return &driver.Error{Call: ops[m.op].name, Code: driver.CUDA_ERROR_DEINITIALIZED, Cause: fmt.Errorf("%w (%s)",
+		driver.ErrLost, c.why)}
 }
 
 func (c *conn) send(m *message) bool {

@@ -69,7 +69,8 @@ func (c *Client) run(t transfer) error {
 	// A copy that does not fit must change nothing.
 	base, size, err := c.MemGetAddressRange(t.ctx, t.device)
 	if driver.CodeOf(err) == driver.CUDA_ERROR_NOT_FOUND || err == nil && len(t.host) > size-int(t.device-base) {
-		return driver.Fail(t.call, driver.CUDA_ERROR_INVALID_VALUE, "%d bytes at %#x do not lie in one allocation", len(t.host), uint64(t.device))
+		return driver.Fail(t.call, driver.CUDA_ERROR_INVALID_VALUE,
+			"%d bytes at %#x do not lie in one allocation", len(t.host), uint64(t.device))
 	}
 	if err != nil {
 		return renamed(err, t.call)
@@ -110,7 +111,8 @@ func (c *Client) movePiece(t transfer, start int) error {
 	}
 	waiting := c.stub
 	waiting.wait = true
-	if err = t.direct(waiting, t.device+driver.DevicePtr(start), shared); err == nil && t.stream != nil && r.Info.warmedIn != nil {
+	if err = t.direct(waiting, t.device+driver.DevicePtr(start), shared); err == nil &&
+		t.stream != nil && r.Info.warmedIn != nil {
 		err = renamed(c.StreamSynchronize(t.ctx, *t.stream), t.call)
 	}
 	if err == nil && !t.toDevice {
@@ -132,13 +134,17 @@ func (c *Client) MemcpyDtoH(ctx driver.Context, dst []byte, src driver.DevicePtr
 }
 
 func (c *Client) MemcpyHtoDAsync(ctx driver.Context, dst driver.DevicePtr, src []byte, stream driver.Stream) error {
-	return c.run(transfer{"cuMemcpyHtoDAsync", true, ctx, dst, src, func(s stub, dst driver.DevicePtr, src []byte) error {
+	return c.run(transfer{"cuMemcpyHtoDAsync", true, ctx, dst, src, func(
+		s stub, dst driver.DevicePtr, src []byte,
+	) error {
 		return s.MemcpyHtoDAsync(ctx, dst, src, stream)
 	}, &stream})
 }
 
 func (c *Client) MemcpyDtoHAsync(ctx driver.Context, dst []byte, src driver.DevicePtr, stream driver.Stream) error {
-	return c.run(transfer{"cuMemcpyDtoHAsync", false, ctx, src, dst, func(s stub, src driver.DevicePtr, dst []byte) error {
+	return c.run(transfer{"cuMemcpyDtoHAsync", false, ctx, src, dst, func(
+		s stub, src driver.DevicePtr, dst []byte,
+	) error {
 		return s.MemcpyDtoHAsync(ctx, dst, src, stream)
 	}, &stream})
 }

@@ -23,7 +23,8 @@ func TestTheErrorOfAQueuedCallComesOnceAtTheNextWait(t *testing.T) {
 	if err := c.MemsetD8(ctx, freed, 0, 1); err != nil {
 		t.Fatalf("the call waited for its answer: %v", err)
 	}
-	if err := c.CtxSynchronize(ctx); driver.CodeOf(err) != driver.CUDA_ERROR_INVALID_VALUE || !strings.HasPrefix(err.Error(), "cuMemsetD8") {
+	if err := c.CtxSynchronize(ctx); driver.CodeOf(err) != driver.CUDA_ERROR_INVALID_VALUE ||
+		!strings.HasPrefix(err.Error(), "cuMemsetD8") {
 		t.Errorf("the first wait gave %v", err)
 	}
 	if err := c.CtxSynchronize(ctx); err != nil {

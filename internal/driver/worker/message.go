@@ -86,7 +86,9 @@ func (m *message) readFrom(r *ring) bool {
 	if m.clear(); !r.read(m.buf) {
 		return false
 	}
-	m.header = header{op(m.buf[0]), mode(m.buf[1]), binary.LittleEndian.Uint32(m.buf[4:]), binary.LittleEndian.Uint64(m.buf[8:])}
+	m.header = header{
+		op(m.buf[0]), mode(m.buf[1]), binary.LittleEndian.Uint32(m.buf[4:]), binary.LittleEndian.Uint64(m.buf[8:]),
+	}
 	m.buf = slices.Grow(m.buf, int(m.size))[:headerSize+m.size]
 	return r.read(m.buf[headerSize:])
 }

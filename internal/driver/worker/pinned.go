@@ -46,7 +46,8 @@ func (c *Client) MemHostAlloc(ctx driver.Context, bytes int, flags driver.HostAl
 	}
 	now := c.conn.Load()
 	var device driver.DevicePtr
-	if err = c.stub.MemHostRegister(ctx, r.Mem, driver.CU_MEMHOSTREGISTER_PORTABLE|driver.CU_MEMHOSTREGISTER_DEVICEMAP); err == nil {
+	if err = c.stub.MemHostRegister(ctx, r.Mem,
+		driver.CU_MEMHOSTREGISTER_PORTABLE|driver.CU_MEMHOSTREGISTER_DEVICEMAP); err == nil {
 		device, err = c.MemHostGetDevicePointer(ctx, r.Mem, 0)
 	}
 	if err != nil {
@@ -83,7 +84,8 @@ func (c *Client) MemFreeHost(ctx driver.Context, mem []byte) error {
 	}
 	r := c.pinned(mem)
 	if r == nil || r.Offset(mem) != 0 {
-		return driver.Fail(call, driver.CUDA_ERROR_INVALID_VALUE, "the memory is not from cuMemHostAlloc, or has been freed")
+		return driver.Fail(call, driver.CUDA_ERROR_INVALID_VALUE,
+			"the memory is not from cuMemHostAlloc, or has been freed")
 	}
 	if r.Info.pinnedIn.alive() {
 		// The end of its context has unpinned memory that is not registered.
@@ -105,7 +107,9 @@ func (c *Client) MemHostGetFlags(ctx driver.Context, mem []byte) (driver.HostAll
 }
 
 // PointerGetAttribute gives a host pointer as this process sees it.
-func (c *Client) PointerGetAttribute(ctx driver.Context, attr driver.PointerAttribute, ptr driver.DevicePtr) (uint64, error) {
+func (c *Client) PointerGetAttribute(
+	ctx driver.Context, attr driver.PointerAttribute, ptr driver.DevicePtr,
+) (uint64, error) {
 	value, err := c.stub.PointerGetAttribute(ctx, attr, ptr)
 	if err != nil || attr != driver.CU_POINTER_ATTRIBUTE_HOST_POINTER {
 		return value, err

@@ -134,7 +134,8 @@ func (r *ring) leave(absence uint32) {
 func (r *ring) resume(absence uint32) bool { return r.away.CompareAndSwap(absence<<1|1, 0) }
 
 func (r *ring) askForRelief() {
-	if away := r.away.Load(); away&1 != 0 && r.reader.bytes.Load() != r.writer.bytes.Load() && r.away.CompareAndSwap(away, wantsRelief) {
+	if away := r.away.Load(); away&1 != 0 && r.reader.bytes.Load() != r.writer.bytes.Load() &&
+		r.away.CompareAndSwap(away, wantsRelief) {
 		futexWake(&r.away)
 	}
 }

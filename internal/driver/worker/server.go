@@ -67,7 +67,9 @@ func serve(text string) {
 
 func (s *server) open(b Backend) {
 	if b.Simulator {
-		s.driver = simdriver.New(simdriver.Options{Devices: b.Devices, Memory: b.Memory, NoCheck: true, Stdout: os.Stdout, Stderr: os.Stderr})
+		s.driver = simdriver.New(simdriver.Options{
+			Devices: b.Devices, Memory: b.Memory, NoCheck: true, Stdout: os.Stdout, Stderr: os.Stderr,
+		})
 		return
 	}
 	lib, err := libcuda.Open()

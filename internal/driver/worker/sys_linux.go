@@ -57,11 +57,14 @@ func unmap(mem []byte) { _ = unix.Munmap(mem) }
 
 // discard gives an extent's pages back to the system. If that fails they go with the file.
 func discard(file *os.File, e extent) {
-	_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(e.start), int64(e.size))
+	_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE,
+		int64(e.start), int64(e.size))
 }
 
 // selfCommand runs this binary again, even if its file has been replaced, out of reach of the
 // terminal's Ctrl-C and of its job control.
 func selfCommand() *exec.Cmd {
-	return &exec.Cmd{Path: "/proc/self/exe", Args: []string{"gpurepl-worker"}, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+	return &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{"gpurepl-worker"}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
 }

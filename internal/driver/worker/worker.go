@@ -139,7 +139,9 @@ func (c *conn) awaits(id uint32) bool {
 }
 
 // LinkAddFile finds a relative path from this process's directory, which may have changed.
-func (c *Client) LinkAddFile(ctx driver.Context, link driver.LinkState, kind driver.JITInputType, path string, options driver.JITOptions) (driver.JITLog, error) {
+func (c *Client) LinkAddFile(
+	ctx driver.Context, link driver.LinkState, kind driver.JITInputType, path string, options driver.JITOptions,
+) (driver.JITLog, error) {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}

@@ -154,7 +154,8 @@ func TestWhatOutlivesAWorker(t *testing.T) {
 		ctx, p = works(t, c)
 		pinned[0]++
 		got := make([]byte, 4)
-		check(t, errors.Join(c.MemcpyHtoDAsync(ctx, p, pinned, 0), c.MemcpyDtoH(ctx, got, p), c.MemFreeHost(ctx, pinned)))
+		check(t,
+			errors.Join(c.MemcpyHtoDAsync(ctx, p, pinned, 0), c.MemcpyDtoH(ctx, got, p), c.MemFreeHost(ctx, pinned)))
 		if got[0] != 8 {
 			t.Errorf("the old pinned memory held %d, want 8", got[0])
 		}
@@ -205,7 +206,8 @@ func TestDiesWithItsParent(t *testing.T) {
 func TestSaysWhyThereIsNoGPU(t *testing.T) {
 	t.Setenv("CUDA_VISIBLE_DEVICES", "")
 	_, err := worker.Start(worker.Options{})
-	if why, ok := errors.AsType[*driver.UnavailableError](err); !ok || why.Reason == "" || why.Advice == "" || len(children()) != 0 {
+	if why, ok := errors.AsType[*driver.UnavailableError](err); !ok || why.Reason == "" ||
+		why.Advice == "" || len(children()) != 0 {
 		t.Errorf("got %#v, with processes %v left", err, children())
 	}
 	t.Log(err)

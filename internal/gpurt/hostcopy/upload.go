@@ -142,7 +142,9 @@ func (s *Set) fill(p *parcel) {
 			in.parcel, in.device = r.parcel, p.device+uint64(r.offset)+uint64(sp.address-uintptr(r.start))
 		}
 		if p.image != nil {
-			inChunks(p.image[r.offset:], nil, bytesAt(r.start, r.size), func(image, _, host []byte) { copy(image, host) })
+			inChunks(p.image[r.offset:], nil, bytesAt(r.start, r.size), func(image, _, host []byte) {
+				copy(image, host)
+			})
 		}
 	}
 }

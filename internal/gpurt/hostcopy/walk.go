@@ -75,7 +75,9 @@ func (s *Set) Complete() error {
 		}
 	}
 	// A switch tests for the types in this order.
-	slices.SortStableFunc(s.Unknown.Types, func(a, b types.Type) int { return s.walk.sightings[b] - s.walk.sightings[a] })
+	slices.SortStableFunc(s.Unknown.Types, func(a, b types.Type) int {
+		return s.walk.sightings[b] - s.walk.sightings[a]
+	})
 	return nil
 }
 
@@ -174,7 +176,9 @@ func (s *Set) closure(link *kernel.Link, word unsafe.Pointer) piece {
 	closure := s.Host.Func(link.Type, word)
 	record, known := s.Plan.Closures[closure.Callee()]
 	if !known {
-		if !slices.ContainsFunc(s.Unknown.Funcs, func(f kernel.FoundFunc) bool { return f.Callee == closure.Callee() }) {
+		if !slices.ContainsFunc(s.Unknown.Funcs, func(f kernel.FoundFunc) bool {
+			return f.Callee == closure.Callee()
+		}) {
 			s.Unknown.Funcs = append(s.Unknown.Funcs, kernel.FoundFunc{Callee: closure.Callee(), Type: link.Type})
 		}
 		return piece{}

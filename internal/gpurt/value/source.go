@@ -183,7 +183,8 @@ func (s *Source) Check(plan *kernel.Plan) error {
 				continue
 			}
 			if v := s.variables[p.Var]; v == nil || !v.known(map[*variable]bool{}) {
-				return fmt.Errorf("%v: kernel %s reads %s, but no host code of this source runs to give it a value: initialize it with constants (1 GiB at most), or pass it as an argument",
+				return fmt.Errorf("%v: kernel %s reads %s, but no host code of this source runs to give it a value: "+
+					"initialize it with constants (1 GiB at most), or pass it as an argument",
 					s.pkg.Prog.Fset.Position(p.Var.Pos()), plan.Name, p.Var.Name())
 			}
 		}

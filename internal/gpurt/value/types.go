@@ -54,7 +54,8 @@ func CheckElement(t types.Type) error {
 	}
 	const rule = "elements are booleans, numbers, and arrays and structs of them"
 	if _, ok := t.Underlying().(*types.Slice); ok {
-		return fmt.Errorf("[]%s cannot go to the device: put the rows in one slice and index it with row*width+col", Name(t))
+		return fmt.Errorf("[]%s cannot go to the device: put the rows in one slice and index it with row*width+col",
+			Name(t))
 	}
 	if bad == t {
 		return fmt.Errorf("%s is not an element type: %s", Name(t), rule)

@@ -72,7 +72,8 @@ var (
 	}
 	s := NewSource(pkg, nil)
 	for name, want := range map[string]string{
-		"zero": "[false false]", "big": "18446744073709551615", "copied": "18446744073709551615", "pairs": "[{1 0.5} {0 0} {0 -2}]",
+		"zero": "[false false]", "big": "18446744073709551615", "copied": "18446744073709551615",
+		"pairs":  "[{1 0.5} {0 0} {0 -2}]",
 		"called": "", "derived": "", "escaped": "", "byInit": "", "nested": "", "huge": "",
 	} {
 		g := pkg.Members[name].(*ssa.Global)
