@@ -98,8 +98,8 @@ func (im *image) compile(pieces []piece) (_ []piece, err error) {
 	if len(math) == 0 {
 		return pieces, nil
 	}
-	text, err := nvvm.PTX(math, im.ctx.dev.limits.sm)
-	return append(pieces, piece{name: "libdevice", kind: driver.CU_JIT_INPUT_PTX, data: []byte(text)}), err
+	library, err := im.ctx.dev.nvidiaMath(math)
+	return append(pieces, library), err
 }
 
 // link gives the pieces to the linker, and returns its result if asked to complete.

@@ -50,7 +50,7 @@ func (p polynomial) expand(v *ir.Value) sampled {
 		return sampled{t, atZero, atRandom}
 	}
 	if p.computable(v) {
-		if known, ok := p.formulaMaker.term(v); ok && !known.differsByElement(map[*term]bool{}) {
+		if known, ok := p.term(v); ok && !known.differsByElement(map[*term]bool{}) {
 			n := p.sample(identity(known))
 			return sampled{known, n, n}
 		}

@@ -78,7 +78,7 @@ func (p *printer) option(set bool, text string) {
 
 func (p *printer) declareParameter(keyword string, param Parameter) (name string) {
 	name = p.uniqueName(param.Name)
-	fmt.Fprintf(p, "\n%s %s %v", keyword, name, param.Type)
+	fmt.Fprintf(&p.Builder, "\n%s %s %v", keyword, name, param.Type)
 	p.option(param.Width != Whole, widthNames.of(int64(param.Width)))
 	p.option(param.Space != Generic, spaceNames.of(int64(param.Space)))
 	p.option(param.Length, "length")
@@ -87,13 +87,13 @@ func (p *printer) declareParameter(keyword string, param Parameter) (name string
 
 func (p *printer) declareVar(v *Var) {
 	p.vars[v] = p.uniqueName(v.Name)
-	fmt.Fprintf(p, "\nvar %s %s size %d align %d", p.vars[v], spaceNames.of(int64(v.Space)), v.Size, v.Align)
+	fmt.Fprintf(&p.Builder, "\nvar %s %s size %d align %d", p.vars[v], spaceNames.of(int64(v.Space)), v.Size, v.Align)
 	p.option(v.Dynamic, "dynamic")
 	p.option(len(v.Data) > 0, fmt.Sprintf("data %x", v.Data))
 }
 
 func (p *printer) block(b *Block) {
-	fmt.Fprintf(p, "\n%v:", b)
+	fmt.Fprintf(&p.Builder, "\n%v:", b)
 	p.option(b.Rolled, "rolled")
 	p.edges("from", b.Preds)
 	for v := range b.All() {
@@ -105,7 +105,7 @@ func (p *printer) block(b *Block) {
 func (p *printer) edges(keyword string, blocks []*Block) {
 	p.option(len(blocks) > 0, keyword)
 	for _, b := range blocks {
-		fmt.Fprint(p, " ", b)
+		fmt.Fprint(&p.Builder, " ", b)
 	}
 }
 

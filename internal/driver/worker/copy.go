@@ -134,17 +134,15 @@ func (c *Client) MemcpyDtoH(ctx driver.Context, dst []byte, src driver.DevicePtr
 }
 
 func (c *Client) MemcpyHtoDAsync(ctx driver.Context, dst driver.DevicePtr, src []byte, stream driver.Stream) error {
-	return c.run(transfer{"cuMemcpyHtoDAsync", true, ctx, dst, src, func(
-		s stub, dst driver.DevicePtr, src []byte,
-	) error {
+	call := func(s stub, dst driver.DevicePtr, src []byte) error {
 		return s.MemcpyHtoDAsync(ctx, dst, src, stream)
-	}, &stream})
+	}
+	return c.run(transfer{"cuMemcpyHtoDAsync", true, ctx, dst, src, call, &stream})
 }
 
 func (c *Client) MemcpyDtoHAsync(ctx driver.Context, dst []byte, src driver.DevicePtr, stream driver.Stream) error {
-	return c.run(transfer{"cuMemcpyDtoHAsync", false, ctx, src, dst, func(
-		s stub, src driver.DevicePtr, dst []byte,
-	) error {
+	call := func(s stub, src driver.DevicePtr, dst []byte) error {
 		return s.MemcpyDtoHAsync(ctx, dst, src, stream)
-	}, &stream})
+	}
+	return c.run(transfer{"cuMemcpyDtoHAsync", false, ctx, src, dst, call, &stream})
 }
