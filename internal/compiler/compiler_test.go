@@ -254,6 +254,23 @@ func TestDoublingStructs(t *testing.T) {
 }
 
 // TestDoublingCalls has a call tree that would inline to 2^40 copies.
+// TestCodeGrowsWithTheTypes has types that each call and compare an interface which may hold any of them.
+func TestCodeGrowsWithTheTypes(t *testing.T) {
+	size := func(n int) int {
+		src, cases := "type node interface{ depth() int }\n", ""
+		for i := range n {
+			src += fmt.Sprintf("type t%d struct{ in node }; "+
+				"func (t t%[1]d) depth() int { return t.in.depth() + %[1]d }\n", i)
+			cases += fmt.Sprintf("case %d: n = &t%[1]d{}; m = t%[1]d{n}\n", i)
+		}
+		src += "func k(x []int) { var n, m node; switch x[0] {" + cases + "}; if m != n { x[1] = m.depth() } }"
+		return len(must(analyze(t, frontend.Request{Func: kernelOf(src)}).General(hopper)).PTX)
+	}
+	if few, many := size(20), size(60); many > 4*few {
+		t.Errorf("%d bytes of PTX for 20 types, and %d for 60", few, many)
+	}
+}
+
 func TestDoublingCalls(t *testing.T) {
 	src := "func f0(x int) int { return x*x + 1 }\n"
 	for i := 1; i <= 40; i++ {

@@ -18,6 +18,7 @@ type site struct {
 	caller   *frame    // nil at the top of an IR function
 	instr    *ssa.Call // nil where the call is not a static one in the source
 	indirect bool
+	inBox    bool // it compares the parts of what two interfaces hold
 	fn       *ssa.Function
 	args     []value
 	bindings []value

@@ -2,8 +2,10 @@ package frontend
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
+	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
 func (s site) equal(t types.Type, x, y value) *ir.Value {
@@ -74,4 +76,36 @@ func compareInMemory(s site, t types.Type, at value) {
 	}
 	same := func() *ir.Value { return s.equal(t, s.view(at[0], t), s.view(at[1], t)) }
 	s.store(at[2], boolType, value{s.andThen(s.view(at[2], boolType)[0], t, same)})
+}
+
+// equalInterfaces compares two values of the interface type t.
+func (s site) equalInterfaces(t types.Type, x, y value) *ir.Value {
+	if s.inBox { // what they hold may hold a t again
+		return s.helper("compare", t, slices.Concat(x, y), func(s site, args value) value {
+			return value{s.equalInterfaces(t, args[:len(x)], args[len(x):])}
+		}, scalar{typ: ir.Bool})[0]
+	}
+	sameType := s.Binary(ir.Eq, x[tagPart], y[tagPart])
+	if x[tagPart].IsConst(0) || y[tagPart].IsConst(0) {
+		return sameType
+	}
+	sw := &typeSwitch{
+		results: []scalar{{typ: ir.Bool}},
+		applies: s.implementers(t),
+		each:    site.equalBoxes,
+		other:   func(s site) value { return value{s.Bool(true)} },
+		paired:  true,
+	}
+	return s.If(sameType,
+		func() value { return s.switchOnType(sw, x, y) },
+		func() value { return value{s.Bool(false)} })[0]
+}
+
+func (s site) equalBoxes(t types.Type) value {
+	if !types.Comparable(t) {
+		s.panicUnless(s.Bool(false), "runtime error: comparing uncomparable type "+kernel.RuntimeName(t))
+		return value{s.Bool(false)}
+	}
+	s.inBox = true
+	return value{s.equal(t, s.unbox(s.args[0], t), s.unbox(s.args[1], t))}
 }

@@ -147,21 +147,55 @@ func (p *program) implementers(iface types.Type) func(types.Type) bool {
 	return func(t types.Type) bool { return p.missingMethod(t, iface) == "" }
 }
 
+// maxCopiedCases is how many types a recursive method can have before its calls share one switch.
+// With a switch in each method, the code grows as the square of their number.
+const maxCopiedCases = 12
+
 // invoke calls a method of an interface.
 func (s site) invoke(call *ssa.CallCommon, receiver value) value {
-	results := s.layouts.of(call.Signature().Results()).scalars
-	return s.switchOnType(&typeSwitch{
-		results: results,
-		applies: s.implementers(call.Value.Type()),
+	iface, results := call.Value.Type(), s.layouts.of(call.Signature().Results())
+	args := slices.Concat([]value{receiver}, s.args)
+	sw := &typeSwitch{
+		results: results.scalars,
+		applies: s.implementers(iface),
 		each: func(s site, t types.Type) value {
 			s.args = slices.Concat([]value{s.unbox(s.args[0], t)}, s.args[1:])
 			return s.callMethod(t, call.Method)
 		},
 		other: func(s site) value {
 			s.check(s.Bool(false), kernel.FaultSite{Kind: kernel.NilPointer})
-			return s.zeros(results)
+			return s.zeros(results.scalars)
 		},
-	}, slices.Concat([]value{receiver}, s.args)...)
+	}
+	if slices.ContainsFunc(results.fields, func(r field) bool { return r.large }) || !s.sharesSwitch(call.Method, sw) {
+		return s.switchOnType(sw, args...)
+	}
+	s.check(s.Imm(ir.Ne, receiver[tagPart], 0), kernel.FaultSite{Kind: kernel.NilPointer})
+	return s.helper("call "+call.Method.Name()+" of", iface, slices.Concat(args...), func(s site, params value) value {
+		own := make([]value, len(args))
+		for i, arg := range args {
+			own[i], params = params[:len(arg):len(arg)], params[len(arg):]
+		}
+		return s.switchOnType(sw, own...)
+	}, results.scalars...)
+}
+
+// sharesSwitch reports whether a method of many types is called within a method of that name.
+func (s site) sharesSwitch(method *types.Func, sw *typeSwitch) bool {
+	if s.sharedSwitches[method] {
+		return true
+	}
+	for f := s.caller; f != nil; f = f.caller {
+		if f.fn.Signature.Recv() == nil || f.fn.Object() == nil || f.fn.Object().Id() != method.Id() {
+			continue
+		}
+		if len(s.typeCases(&pendingCall{types: sw})) > maxCopiedCases {
+			s.sharedSwitches[method] = true
+			panic(startOver{})
+		}
+		break
+	}
+	return false
 }
 
 func (s site) callMethod(t types.Type, method *types.Func) value {
@@ -239,37 +273,4 @@ func (s site) failAssertion(x value, v *ssa.TypeAssert) value {
 			return fail(s, "%s is nil, not %s", static, want)
 		},
 	}, x[:boxPart])
-}
-
-// equalInterfaces compares two values of the interface type t.
-func (s site) equalInterfaces(t types.Type, x, y value) *ir.Value {
-	sameType := s.Binary(ir.Eq, x[tagPart], y[tagPart])
-	if x[tagPart].IsConst(0) || y[tagPart].IsConst(0) {
-		return sameType
-	}
-	sw := &typeSwitch{
-		results: []scalar{{typ: ir.Bool}},
-		applies: s.implementers(t),
-		each:    site.equalBoxes,
-		other:   func(s site) value { return value{s.Bool(true)} },
-		paired:  true,
-	}
-	return s.If(sameType,
-		func() value { return s.switchOnType(sw, x, y) },
-		func() value { return value{s.Bool(false)} })[0]
-}
-
-func (s site) equalBoxes(t types.Type) value {
-	if !types.Comparable(t) {
-		s.panicUnless(s.Bool(false), "runtime error: comparing uncomparable type "+kernel.RuntimeName(t))
-		return value{s.Bool(false)}
-	}
-	x, y := s.unbox(s.args[0], t), s.unbox(s.args[1], t)
-	if s.layouts.of(t).interfaces == 0 {
-		return value{s.equal(t, x, y)}
-	}
-	// The interfaces in it may hold a t again.
-	return s.helper("compare boxes of", t, slices.Concat(x, y), func(s site, args value) value {
-		return value{s.equal(t, args[:len(x)], args[len(x):])}
-	}, scalar{typ: ir.Bool})
 }

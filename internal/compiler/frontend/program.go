@@ -28,7 +28,8 @@ type decisions struct {
 	slotPlan  slotPlan
 	byAddress bool
 	// constantMakes has the sizes of the calls of make that only folding shows to be constant.
-	constantMakes map[kernel.FaultSite]int64
+	constantMakes  map[kernel.FaultSite]int64
+	sharedSwitches map[*types.Func]bool // the methods of interfaces whose calls all go through one function
 
 	tileChoices tileChoices
 }
@@ -91,7 +92,7 @@ func Translate(request Request, asm AsmParser) (t *Translation, err error) {
 	defer Catch(request.Func.Name(), &err)
 	d := &decisions{
 		outlined: map[*ssa.Function]bool{}, changing: map[string]bool{}, byAddress: request.ByAddress,
-		constantMakes: map[kernel.FaultSite]int64{},
+		constantMakes: map[kernel.FaultSite]int64{}, sharedSwitches: map[*types.Func]bool{},
 	}
 	for t == nil {
 		t = attempt(request, asm, d)

@@ -201,6 +201,46 @@ func wholeElements() {
 	fmt.Println(bodies)
 }
 
+type Chain interface{ Sum(base int) (int, error) }
+
+type Link[T int8 | int16 | int32 | int64, N any] struct {
+	Value T
+	Next  Chain
+}
+
+func (l Link[T, N]) Sum(base int) (int, error) {
+	if l.Value < 0 {
+		return base, Unbound{int(l.Value)}
+	}
+	if l.Value == 0 {
+		return base, nil
+	}
+	return l.Next.Sum(2*base + int(l.Value))
+}
+
+func links[N any](next Chain) Chain {
+	return Link[int8, N]{1, Link[int16, N]{2, Link[int32, N]{3, Link[int64, N]{4, next}}}}
+}
+
+// So many types share one switch.
+func manyTypes() {
+	long := func(end Chain) Chain { return links[int](links[bool](links[Num](links[Var](end)))) }
+	chains := []Chain{long(Link[int8, int]{}), long(Link[int8, int]{Value: -1}), long(Link[int8, int]{}), long(nil)}
+	out := make([][3]int, len(chains))
+	err := gpu.Try(func() {
+		gpu.For(len(chains), func(i int) {
+			sum, err := chains[i].Sum(i)
+			if out[i][0] = sum; err != nil {
+				out[i][1] = err.(Unbound).Index
+			}
+			if chains[i] == chains[0] {
+				out[i][2] = 1
+			}
+		})
+	})
+	fmt.Printf("%v %.64s\n", out, err)
+}
+
 func deferredOnNil() {
 	reached := []bool{false}
 	err := gpu.Try(func() {
@@ -220,5 +260,6 @@ func main() {
 	sizesBehindLinks()
 	sorts()
 	wholeElements()
+	manyTypes()
 	deferredOnNil()
 }
