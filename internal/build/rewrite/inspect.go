@@ -6,7 +6,8 @@ import (
 	"go/types"
 	"iter"
 	"slices"
-	"strings"
+
+	"github.com/gpurepl/gpurepl/internal/script/load"
 )
 
 // specs yields the file's package-level declarations of one kind.
@@ -186,9 +187,4 @@ func (f *File) Arities() map[string]int {
 }
 
 // Constrained reports whether the file has a go:build line.
-func (f *File) Constrained() bool {
-	return slices.ContainsFunc(f.syntax.Comments, func(group *ast.CommentGroup) bool {
-		return group.Pos() < f.syntax.Package &&
-			slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, "//go:build") })
-	})
-}
+func (f *File) Constrained() bool { return load.HasDirective(f.syntax, "//go:build") }

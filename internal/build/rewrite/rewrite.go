@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpurepl/gpurepl/internal/script/load"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -162,20 +163,16 @@ func (f *File) selects(e ast.Expr) string {
 
 // scriptLiberties makes Go of what only scripts may do.
 func (r *rewriter) scriptLiberties() {
-	directive := func(prefix string) bool {
-		return slices.ContainsFunc(r.syntax.Comments, func(group *ast.CommentGroup) bool {
-			return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, prefix) })
-		})
-	}
-	if directive("//go:embed") {
+	if load.HasDirective(r.syntax, "//go:embed") {
 		r.insert(r.syntax.Name.End(), `; import _ "embed"`)
 	}
-	if r.Assembly || directive("//go:linkname") {
+	if r.Assembly || load.HasDirective(r.syntax, "//go:linkname") {
 		return
 	}
 	for _, decl := range r.syntax.Decls {
 		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil {
-			r.insert(fn.End(), fmt.Sprintf(" { panic(%q) }", fn.Name.Name+" has no body, so only a linked kernel can call it"))
+			message := fn.Name.Name + " has no body, so only a linked kernel can call it"
+			r.insert(fn.End(), fmt.Sprintf(" { panic(%q) }", message))
 		}
 	}
 }

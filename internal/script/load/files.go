@@ -68,23 +68,10 @@ func thisSystem() build.Context {
 // by which packages ask for that, and for a processor that is like ours but that few write assembly for.
 func pureSystems() []build.Context {
 	tagged := thisSystem()
-	tagged.BuildTags = []string{"purego", "noasm"}
+	tagged.BuildTags = []string{"purego", "noasm", "safe"}
 	other := tagged
 	other.GOARCH, other.ToolTags = "mips64le", nil
 	return []build.Context{thisSystem(), tagged, other}
-}
-
-// goFiles returns the paths of the package's files, and whether it needs assembly besides.
-func (d *directory) goFiles() (paths []string, assembly bool) {
-	for _, system := range pureSystems() {
-		if paths = d.matching(system, ".go"); len(d.matching(system, ".s")) == 0 && len(paths) > 0 {
-			return paths, false
-		}
-		if len(d.matching(thisSystem(), ".s")) == 0 {
-			break
-		}
-	}
-	return d.matching(thisSystem(), ".go"), len(d.matching(thisSystem(), ".s")) > 0
 }
 
 // needsCgo reports whether the package has files for cgo, and none that take their place without it.

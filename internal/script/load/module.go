@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -201,32 +202,35 @@ func (l *loader) resolve(path string) (*ssa.Package, error) {
 	return pkg, nil
 }
 
-// load loads a package of a module.
+// load loads a package of a module, in the first of its variants that needs no compiler.
 func (l *loader) load(path string, m Module) (*ssa.Package, error) {
 	dir, _ := m.dirOf(path)
 	d, err := openDirectory(dir)
 	if err != nil {
 		return nil, err
 	}
-	names, assembly := d.goFiles()
-	switch {
-	case d.needsCgo():
+	if d.needsCgo() {
 		return nil, l.refuse("it uses cgo")
-	case len(names) == 0:
-		return nil, fmt.Errorf("no Go files in %s", dir)
 	}
-	files, err := l.parse(names)
-	if list, ok := errors.AsType[Errors](err); ok && inCache(m) {
-		return nil, l.refuse(list[0].Error())
-	} else if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		if why := needsCompiler(file, assembly); why != "" {
-			return nil, l.refuse(why)
+	why := ""
+	for _, system := range pureSystems() {
+		files, err := l.parse(d.matching(system, ".go"))
+		if list, ok := errors.AsType[Errors](err); ok && inCache(m) {
+			return nil, l.refuse(list[0].Error())
+		} else if err != nil {
+			return nil, err
+		}
+		lacking, assembly := "", len(d.matching(system, ".s")) > 0
+		for _, file := range files {
+			lacking = cmp.Or(lacking, needsCompiler(file, assembly))
+		}
+		if why = cmp.Or(why, lacking); len(files) > 0 && lacking == "" {
+			return l.check(path, m, files)
+		} else if why == "" {
+			return nil, fmt.Errorf("no Go files in %s", dir)
 		}
 	}
-	return l.check(path, m, files)
+	return nil, l.refuse(why)
 }
 
 // needsCompiler says what a file has that only the go command can supply, or nothing.
@@ -242,13 +246,18 @@ func needsCompiler(file *ast.File, assembly bool) string {
 		if assembly {
 			return "its function " + fn.Name.Name + " is in assembly, with no variant in Go"
 		}
-		for _, group := range file.Comments {
-			if slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, "//go:linkname "+fn.Name.Name+" ") }) {
-				return "its function " + fn.Name.Name + " comes through go:linkname"
-			}
+		if HasDirective(file, "//go:linkname "+fn.Name.Name+" ") {
+			return "its function " + fn.Name.Name + " comes through go:linkname"
 		}
 	}
 	return ""
+}
+
+// HasDirective reports whether a comment of the file starts with a text.
+func HasDirective(file *ast.File, prefix string) bool {
+	return slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
+		return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, prefix) })
+	})
 }
 
 // An uninterpretable is a package that the go command can compile but that scripts cannot import.
