@@ -143,7 +143,7 @@ func encode(m Message, flags byte) (data []byte) {
 }
 
 // readMessage returns at least one frame. It takes memory only for bytes that have arrived.
-func readMessage(in *bufio.Reader, room uint64) (m Message, isCommand bool, err error) {
+func readMessage(in *bufio.Reader, budget uint64) (m Message, isCommand bool, err error) {
 	for flags := byte(more); flags&more != 0; {
 		if flags, err = in.ReadByte(); err != nil {
 			return nil, false, err
@@ -157,14 +157,14 @@ func readMessage(in *bufio.Reader, room uint64) (m Message, isCommand bool, err 
 			return nil, false, err
 		}
 		n := binary.BigEndian.Uint64(size[:])
-		if n > room || len(m) == maxFrames {
+		if n > budget || len(m) == maxFrames {
 			return nil, false, errProtocol
 		}
 		var frame bytes.Buffer
 		if _, err := io.CopyN(&frame, in, int64(n)); err != nil {
 			return nil, false, err
 		}
-		m, room, isCommand = append(m, frame.Bytes()), room-n, isCommand || flags&command != 0
+		m, budget, isCommand = append(m, frame.Bytes()), budget-n, isCommand || flags&command != 0
 	}
 	return m, isCommand, nil
 }

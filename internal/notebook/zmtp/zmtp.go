@@ -1,7 +1,8 @@
 // Package zmtp is the listening side of ZMTP 3.0, ZeroMQ's protocol (RFC 23), with no encryption.
 //
-// It has only what a Jupyter kernel needs. The one library without cgo allocates whatever size a peer
-// announces, and lets one silent connection keep all others out; a kernel must survive both.
+// It has only what a Jupyter kernel needs. The library without cgo, go-zeromq/zmq4, would not do as of v0.17.0:
+// it allocates whatever size a peer announces, before any signature can be checked, and it greets each peer
+// inside its accept loop, so that one silent connection keeps all others out. A kernel must survive both.
 package zmtp
 
 import (

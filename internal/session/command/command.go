@@ -123,7 +123,8 @@ func Parse(text string) (c Command, argument string, err error) {
 	if c, err = Find(name); err != nil {
 		return c, "", err
 	}
-	required := c.Usage != "" && !strings.HasSuffix(c.Usage, "]")
+	optional := strings.HasPrefix(c.Usage, "[") && strings.HasSuffix(c.Usage, "]")
+	required := c.Usage != "" && !optional
 	if argument != "" && c.Usage == "" || argument == "" && required {
 		return c, "", c.Misused()
 	}

@@ -38,7 +38,9 @@ func Of(value any) (Bundle, error) {
 	if t, ok := asTensor(v); ok {
 		b[HTML] = t.table()
 	}
-	if picture, ok := value.(image.Image); ok {
+	switch picture := value.(type) {
+	case image.Rectangle, *image.Rectangle: // it is an image only to serve as a mask
+	case image.Image:
 		if err := b.addImage(picture); err != nil {
 			return Bundle{}, err
 		}

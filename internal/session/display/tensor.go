@@ -44,10 +44,13 @@ func ends(n, edge int) (shown []int) {
 	return shown
 }
 
+// noMath has the classes that keep MathJax 3 and 2 from taking the text between two dollar signs for a formula.
+const noMath = "mathjax_ignore tex2jax_ignore"
+
 // table reads only the elements that it shows. It has a table for each matrix of the last two axes.
 func (t tensor) table() []byte {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "<div><code>%s</code> of shape %v", html.EscapeString(t.name), t.shape)
+	fmt.Fprintf(&out, "<div class=%q><code>%s</code> of shape %v", noMath, html.EscapeString(t.name), t.shape)
 	outer := t.shape[:max(len(t.shape)-2, 0)]
 	planes := 1
 	for _, n := range outer {

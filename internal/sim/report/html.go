@@ -9,6 +9,7 @@ import (
 // HTML returns what String does, for a notebook.
 func (p *Profile) HTML() string {
 	var b strings.Builder
+	b.WriteString(`<div class="mathjax_ignore tex2jax_ignore">`) // dollar signs in names make no formula
 	fmt.Fprintf(&b, `<div>%s</div><table style="margin: 0.5em 0">`, html.EscapeString(p.heading()))
 	for i, row := range p.rows() {
 		cell := "<td>%s</td>"
@@ -25,5 +26,5 @@ func (p *Profile) HTML() string {
 	for line := range strings.Lines(p.footing()) {
 		fmt.Fprintf(&b, "<div>%s</div>", html.EscapeString(line))
 	}
-	return b.String()
+	return b.String() + "</div>"
 }

@@ -104,6 +104,7 @@ class Kernel(unittest.TestCase):
     def test_pictures(self):
         for code in ["plot.Line([]int{1, 4, 9})", "fmt.Println(plot.Heat([]int{1, 2}, 2))", "image.NewGray(image.Rect(0, 0, 2, 2))"]:
             self.assertTrue(base64.b64decode(self.shown(code)["image/png"]).startswith(b"\x89PNG"), code)
+        self.assertEqual(self.shown("image.Rect(0, 0, 2, 2)"), {"text/plain": "(0,0)-(2,2)"})
         self.assertIn("<td>6</td></tr>", self.shown("gpu.ToTensor([]int{1, 2, 3, 4, 5, 6}, 2, 3)")["text/html"])
         for code in [":profile gpu.For(4, func(int) {})", "gpu.Profile(func() { gpu.For(4, func(int) {}) })"]:
             self.assertIn("<th>bank conflicts</th>", self.shown(code)["text/html"])
@@ -113,7 +114,8 @@ class Kernel(unittest.TestCase):
         self.assertEqual(self.shown('Bold("a<")'), {"text/html": "<b>a&lt;</b>", "text/plain": "a<"})
         self.assertEqual(self.shown('"<b>x</b>"'), {"text/plain": "<b>x</b>"})
         self.cell('type Tag int\nfunc (Tag) String() string { return "<i>" }')
-        self.assertIn("<td>&lt;i&gt;</td>", self.shown("gpu.NewTensor[Tag](1)")["text/html"])
+        table = self.shown("gpu.NewTensor[Tag](1)")["text/html"]
+        self.assertRegex(table, '^<div class="mathjax_ignore.*<td>&lt;i&gt;</td>')
 
     def test_labs(self):
         self.assertEqual(self.cell(":lab start map")[0]["status"], "ok")
