@@ -14,9 +14,10 @@ func init() { commands = append(commands, devicesCommand) }
 func devicesCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:     "devices",
-		Short:   "List the GPUs, the simulator and the HSA agents",
-		Long:    "List the GPUs, the simulator and the HSA agents. A star marks the device that is used without --device.",
+		Use:   "devices",
+		Short: "List the GPUs, the simulator and the HSA agents",
+		Long: "List the GPUs, the simulator and the HSA agents. " +
+			"A star marks the device that is used without --device.",
 		Example: "  gpurepl devices\n  gpurepl devices --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -15,12 +15,15 @@ import (
 
 // addDeviceFlags declares the flags that the prompt and run share.
 func addDeviceFlags(flags *pflag.FlagSet, options *gpurt.Options) {
-	flags.StringVar(&options.Device, "device", "", "where kernels run: `auto|sim|cuda[:N]` (default $GPUREPL_DEVICE, or else auto)")
-	flags.Var(choice{&options.NoCheck, "on", "off"}, "check", "the simulator's checkers for races, barriers and uninitialized reads")
+	flags.StringVar(&options.Device, "device", "",
+		"where kernels run: `auto|sim|cuda[:N]` (default $GPUREPL_DEVICE, or else auto)")
+	flags.Var(choice{&options.NoCheck, "on", "off"}, "check",
+		"the simulator's checkers for races, barriers and uninitialized reads")
 	flags.Var(choice{&options.NoBounds, "on", "off"}, "bounds", "index checks in kernels")
 	flags.Var((*optionalSwitch)(&options.FMA), "fma", fmaUsage+" (default $GPUREPL_FMA, or else on)")
 	flags.Var(environmentSwitch(native.Variable), "native", nativeUsage)
-	flags.Var(choice{&options.NVIDIAMath, "builtin", "nvidia"}, "libdevice", "whose math functions kernels call; nvidia needs the CUDA toolkit")
+	flags.Var(choice{&options.NVIDIAMath, "builtin", "nvidia"}, "libdevice",
+		"whose math functions kernels call; nvidia needs the CUDA toolkit")
 	options.PrintLimit = 16 << 20
 	flags.Var((*byteSize)(&options.PrintLimit), "print-limit", "how much of what its kernel prints one launch keeps")
 }
@@ -109,7 +112,9 @@ func (b *byteSize) Set(value string) error {
 // newSession returns a session on the process's own streams. A device asked for by name is opened
 // at once, so that nothing runs if it is missing.
 func newSession(options gpurt.Options, args []string) (*session.Session, error) {
-	s, err := session.New(session.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Args: args, GPU: options})
+	s, err := session.New(session.Config{
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Args: args, GPU: options,
+	})
 	if err != nil {
 		return nil, err
 	}

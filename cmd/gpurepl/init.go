@@ -31,9 +31,11 @@ Run it again after upgrading gpurepl.`,
 				return err
 			}
 			if declaredOnly != nil {
-				fmt.Fprintf(os.Stderr, "gpurepl: wrote declarations alone, which serve editors but do not run: %v\n", declaredOnly)
+				const note = "gpurepl: wrote declarations alone, which serve editors but do not run:"
+				fmt.Fprintln(os.Stderr, note, declaredOnly)
 			}
-			fmt.Printf("set up %s and %s; editors now resolve \"gpu\" there\n", filepath.Join(dir, "go.mod"), filepath.Join(dir, editor.Dir))
+			fmt.Printf("set up %s and %s; editors now resolve \"gpu\" there\n",
+				filepath.Join(dir, "go.mod"), filepath.Join(dir, editor.Dir))
 			return nil
 		},
 	}

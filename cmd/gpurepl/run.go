@@ -46,7 +46,8 @@ uncaught panic, a kernel's included; 66 if it ran to its end but the checkers re
 			}
 			pkg, err := s.Program.Path(args[0])
 			if err != nil && len(args) > 1 && filepath.Ext(args[0]) == ".go" && filepath.Ext(args[1]) == ".go" {
-				return fmt.Errorf("%w\n%s is an argument of the script; to run several files, give their directory", err, args[1])
+				return fmt.Errorf("%w\n%s is an argument of the script; to run several files, give their directory",
+					err, args[1])
 			}
 			if err != nil {
 				return err
@@ -76,7 +77,8 @@ type ptxDump struct {
 }
 
 func (d *ptxDump) write(v gpurt.Variant) {
-	name := strings.Join(strings.FieldsFunc(v.Kernel, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_")
+	isMark := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	name := strings.Join(strings.FieldsFunc(v.Kernel, isMark), "_")
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.count == nil {

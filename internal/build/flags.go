@@ -49,7 +49,8 @@ func parseCommandLine(verb string, args []string) commandLine {
 		}
 		n := 1
 		known := slices.Contains(valueFlags, name) || slices.Contains(booleanFlags, name)
-		if !hasValue && !slices.Contains(booleanFlags, name) && len(args) > 1 && (known || !strings.HasPrefix(args[1], "-")) {
+		mayTakeNext := !hasValue && !slices.Contains(booleanFlags, name) && len(args) > 1
+		if mayTakeNext && (known || !strings.HasPrefix(args[1], "-")) {
 			value, n = args[1], 2
 		} else if !hasValue {
 			value = "true"

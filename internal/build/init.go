@@ -28,7 +28,10 @@ func Init(ctx context.Context, dir string) (declaredOnly, err error) {
 	}
 	sumsName := filepath.Join(dir, "go.sum")
 	sums, noSums := os.ReadFile(sumsName)
-	if err := errors.Join(editor.Implement(dir, writeOwnModule), os.WriteFile(sumsName, withOwnSums(sums), 0o666)); err != nil {
+	if err := editor.Implement(dir, writeOwnModule); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(sumsName, withOwnSums(sums), 0o666); err != nil {
 		return nil, err
 	}
 	// Listing our packages downloads the modules that they need, and upgrades none that it need not.
@@ -46,7 +49,8 @@ func Init(ctx context.Context, dir string) (declaredOnly, err error) {
 
 func listFlags(ctx context.Context, dir string) []string {
 	flags := []string{"list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\n{{end}}{{end}}"}
-	if work, _ := load.RunGo(ctx, dir, "env", "GOWORK"); slices.Contains([]string{"", "off"}, strings.TrimSpace(string(work))) {
+	work, _ := load.RunGo(ctx, dir, "env", "GOWORK")
+	if slices.Contains([]string{"", "off"}, strings.TrimSpace(string(work))) {
 		flags = append(flags, "-mod=mod") // a workspace refuses that, and does without
 	}
 	return flags

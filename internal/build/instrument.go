@@ -158,7 +158,8 @@ func (j *job) leaveModuleCache(packages []*listed, space *workspace) error {
 			continue
 		}
 		key := sha256.Sum256([]byte(m.Path + " " + m.Version + " " + m.Sum))
-		dir, err := cached(fmt.Sprintf("module/%s@%s-%x", filepath.Base(m.Path), m.Version, key[:10]), func(dir string) error {
+		name := fmt.Sprintf("module/%s@%s-%x", filepath.Base(m.Path), m.Version, key[:10])
+		dir, err := cached(name, func(dir string) error {
 			// A module may have no go.mod of its own.
 			text, err := os.ReadFile(m.GoMod)
 			return errors.Join(err, os.CopyFS(dir, os.DirFS(m.Dir)), writeFile(filepath.Join(dir, "go.mod"), text))

@@ -35,7 +35,8 @@ func (s *Session) Expose(importPath string, symbols map[string]any) error {
 	}
 	names := slices.Sorted(maps.Keys(symbols))
 	for _, name := range names {
-		if v := reflect.ValueOf(symbols[name]); v.Kind() == reflect.Pointer && v.IsNil() && x.names[v.Type().Elem()] == "" {
+		v := reflect.ValueOf(symbols[name])
+		if v.Kind() == reflect.Pointer && v.IsNil() && x.names[v.Type().Elem()] == "" {
 			x.names[v.Type().Elem()] = name
 		}
 	}
@@ -85,7 +86,8 @@ func (x *exposer) declare(name string, symbol any) error {
 	default:
 		value := constantOf(v)
 		if value.Kind() == constant.Unknown {
-			return fmt.Errorf("%T %[1]v is not a function, a pointer or a constant; for a variable give its address", symbol)
+			return fmt.Errorf("%T %[1]v is not a function, a pointer or a constant; "+
+				"for a variable give its address", symbol)
 		}
 		obj = types.NewConst(token.NoPos, x.pkg, name, x.convert(v.Type()), value)
 	}
@@ -185,7 +187,9 @@ func (x *exposer) structure(t reflect.Type) types.Type {
 	case reflect.Map:
 		return types.NewMap(x.convert(t.Key()), x.convert(t.Elem()))
 	case reflect.Chan:
-		directions := map[reflect.ChanDir]types.ChanDir{reflect.BothDir: types.SendRecv, reflect.SendDir: types.SendOnly, reflect.RecvDir: types.RecvOnly}
+		directions := map[reflect.ChanDir]types.ChanDir{
+			reflect.BothDir: types.SendRecv, reflect.SendDir: types.SendOnly, reflect.RecvDir: types.RecvOnly,
+		}
 		return types.NewChan(directions[t.ChanDir()], x.convert(t.Elem()))
 	case reflect.Func:
 		return x.signature(nil, t, 0)
@@ -193,7 +197,8 @@ func (x *exposer) structure(t reflect.Type) types.Type {
 		var fields []*types.Var
 		var tags []string
 		for field := range t.Fields() {
-			fields = append(fields, types.NewField(token.NoPos, x.pkg, field.Name, x.convert(field.Type), field.Anonymous))
+			converted := x.convert(field.Type)
+			fields = append(fields, types.NewField(token.NoPos, x.pkg, field.Name, converted, field.Anonymous))
 			tags = append(tags, string(field.Tag))
 		}
 		return types.NewStruct(fields, tags)
@@ -218,5 +223,6 @@ func (x *exposer) signature(receiver *types.Var, t reflect.Type, skip int) *type
 		}
 		return types.NewTuple(vars...)
 	}
-	return types.NewSignatureType(receiver, nil, nil, tuple(slices.Collect(t.Ins())[skip:]), tuple(slices.Collect(t.Outs())), t.IsVariadic())
+	params, results := tuple(slices.Collect(t.Ins())[skip:]), tuple(slices.Collect(t.Outs()))
+	return types.NewSignatureType(receiver, nil, nil, params, results, t.IsVariadic())
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/session/entry"
@@ -29,9 +30,11 @@ func Format(value any, t types.Type, fieldNames bool) string {
 }
 
 func printsItself(v reflect.Value) bool {
-	t := v.Type()
-	return v.CanInterface() &&
-		(t.Implements(reflect.TypeFor[fmt.Formatter]()) || t.Implements(reflect.TypeFor[fmt.Stringer]()) || t.Implements(reflect.TypeFor[error]()))
+	return v.CanInterface() && slices.ContainsFunc(printers, v.Type().Implements)
+}
+
+var printers = []reflect.Type{
+	reflect.TypeFor[fmt.Formatter](), reflect.TypeFor[fmt.Stringer](), reflect.TypeFor[error](),
 }
 
 func shorten(v reflect.Value, ends int, fieldNames bool) string {

@@ -126,7 +126,9 @@ func newProcess(config Config) *symbols.Process {
 		}
 		return symbols.NewStream(w)
 	}
-	p := &symbols.Process{Args: config.Args, Stdin: config.Stdin, Stdout: stream(config.Stdout), Stderr: stream(config.Stderr)}
+	p := &symbols.Process{
+		Args: config.Args, Stdin: config.Stdin, Stdout: stream(config.Stdout), Stderr: stream(config.Stderr),
+	}
 	p.Println = config.Println
 	if config.Stdout != nil && reflect.ValueOf(config.Stdout).Comparable() && config.Stdout == config.Stderr {
 		p.Stderr = p.Stdout
@@ -176,7 +178,9 @@ func (s *Session) Run(ctx context.Context, pkg *ssa.Package) error {
 
 // Call calls a function of a loaded package, and waits for the device.
 // A package's function "init" must be called before any other.
-func (s *Session) Call(ctx context.Context, fn *ssa.Function, args ...reflect.Value) (results []reflect.Value, err error) {
+func (s *Session) Call(
+	ctx context.Context, fn *ssa.Function, args ...reflect.Value,
+) (results []reflect.Value, err error) {
 	err = s.perform(ctx, func() error {
 		results, err = s.Machine.Call(ctx, fn, args...)
 		return err

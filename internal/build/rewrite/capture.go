@@ -14,7 +14,9 @@ type declaration = ast.Object //nolint:staticcheck // see above
 
 func declarationOf(id *ast.Ident) *declaration { return id.Obj }
 
-func (f *File) atTop(d *declaration) bool { return f.syntax.Scope.Lookup(d.Name) == d } //nolint:staticcheck // see above
+func (f *File) atTop(d *declaration) bool {
+	return f.syntax.Scope.Lookup(d.Name) == d //nolint:staticcheck // see above
+}
 
 func within(pos token.Pos, n ast.Node) bool { return n.Pos() <= pos && pos < n.End() }
 
@@ -23,7 +25,8 @@ func (f *File) captured(literal *ast.FuncLit) (variables []*declaration) {
 	seen := map[*declaration]bool{}
 	for node := range ast.Preorder(literal.Body) {
 		if id, ok := node.(*ast.Ident); ok {
-			if d := declarationOf(id); d != nil && d.Kind == ast.Var && !seen[d] && !f.atTop(d) && !within(d.Pos(), literal) {
+			d := declarationOf(id)
+			if d != nil && d.Kind == ast.Var && !seen[d] && !f.atTop(d) && !within(d.Pos(), literal) {
 				seen[d], variables = true, append(variables, d)
 			}
 		}

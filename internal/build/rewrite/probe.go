@@ -132,7 +132,8 @@ func (r *rewriter) typeArguments(fn *ast.FuncDecl) (args []string) {
 
 func declaresAgain(body *ast.BlockStmt, name string) bool {
 	for node := range ast.Preorder(body) {
-		if id, ok := node.(*ast.Ident); ok && id.Name == name && declarationOf(id) != nil && within(declarationOf(id).Pos(), body) {
+		id, ok := node.(*ast.Ident)
+		if ok && id.Name == name && declarationOf(id) != nil && within(declarationOf(id).Pos(), body) {
 			return true
 		}
 	}

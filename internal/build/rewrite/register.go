@@ -38,8 +38,9 @@ func (r *rewriter) contents(source []byte) []byte {
 	if r.BuiltIn {
 		source = nil
 	}
-	out := fmt.Appendf(nil, "\n\ntype %s struct{}\n\nfunc (%[1]s) GPUREPLContents() _gpurepl.Contents {\n", part(r.Part))
-	out = fmt.Appendf(out, "\treturn _gpurepl.Contents{\n\t\tName: %q,\n\t\tText: %q,\n\t\tGoVersion: %q,\n\t\tProbed: %#v,\n",
+	out := fmt.Appendf(nil, "\n\ntype %s struct{}\n", part(r.Part))
+	out = fmt.Appendf(out, "\nfunc (%s) GPUREPLContents() _gpurepl.Contents {\n", part(r.Part))
+	out = fmt.Appendf(out, "\treturn _gpurepl.Contents{Name: %q, Text: %q, GoVersion: %q, Probed: %#v,\n",
 		filepath.Base(r.name), source, r.GoVersion, r.Probed)
 	out = append(out, "\t\tVariables: map[string]interface{}{"...)
 	for _, name := range r.File.Variables() {

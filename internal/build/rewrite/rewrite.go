@@ -85,7 +85,8 @@ func (f *File) Rewrite(source []byte, o Options) []byte {
 
 // Rewritten reports whether text has been through Rewrite.
 func Rewritten(text []byte) bool {
-	return bytes.Contains(text, []byte("\nfunc ("+partPrefix)) && bytes.Contains(text, []byte(strconv.Quote(GeneratedPath)))
+	return bytes.Contains(text, []byte("\nfunc ("+partPrefix)) &&
+		bytes.Contains(text, []byte(strconv.Quote(GeneratedPath)))
 }
 
 type rewriter struct {

@@ -54,7 +54,8 @@ func (h *Host) agrees(source types.Type, compiled reflect.Type, assumed map[type
 	case *types.Slice:
 		return compiled.Kind() == reflect.Slice && h.agrees(u.Elem(), compiled.Elem(), assumed)
 	case *types.Array:
-		return compiled.Kind() == reflect.Array && int(u.Len()) == compiled.Len() && h.agrees(u.Elem(), compiled.Elem(), assumed)
+		return compiled.Kind() == reflect.Array && int(u.Len()) == compiled.Len() &&
+			h.agrees(u.Elem(), compiled.Elem(), assumed)
 	case *types.Struct:
 		if compiled.Kind() != reflect.Struct || u.NumFields() != compiled.NumField() {
 			return false

@@ -106,7 +106,8 @@ func variableIn(reply *registry.Reply, free *ssa.FreeVar) reflect.Value {
 	if free.Parent().Parent() == nil {
 		name = registry.Receiver
 	}
-	return reply.Variables[slices.IndexFunc(reply.Variables, func(v registry.Variable) bool { return v.Name == name })].Pointer
+	i := slices.IndexFunc(reply.Variables, func(v registry.Variable) bool { return v.Name == name })
+	return reply.Variables[i].Pointer
 }
 
 // function returns the function that has replied, after checking that what it holds can be read.

@@ -77,7 +77,8 @@ func (v *salvager) function(fn ast.Node, body *ast.BlockStmt) {
 		for node := range ast.Preorder(literal) {
 			id, _ := node.(*ast.Ident)
 			used, _ := v.info.Uses[id].(*types.Var)
-			if used != nil && !used.IsField() && within(used.Pos(), body) && !within(used.Pos(), literal) && !declared[used] {
+			captured := used != nil && !used.IsField() && within(used.Pos(), body) && !within(used.Pos(), literal)
+			if captured && !declared[used] {
 				declared[used] = true
 				body.List = append(body.List, v.declaration(used))
 			}
@@ -93,7 +94,8 @@ func within(pos token.Pos, n ast.Node) bool { return n.Pos() <= pos && pos < n.E
 func (v *salvager) declaration(variable *types.Var) ast.Stmt {
 	name := ast.NewIdent(variable.Name())
 	v.info.Defs[name] = variable
-	return &ast.DeclStmt{Decl: &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{name}}}}}
+	spec := &ast.ValueSpec{Names: []*ast.Ident{name}}
+	return &ast.DeclStmt{Decl: &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{spec}}}
 }
 
 // fault says what is wrong with a function, apart from the bodies of its literals, or returns nothing.
@@ -121,7 +123,8 @@ func (v *salvager) fault(fn ast.Node, body *ast.BlockStmt) (why string) {
 		}
 		return true
 	})
-	first, _ := slices.BinarySearchFunc(v.errs, fn.Pos(), func(e types.Error, pos token.Pos) int { return int(e.Pos - pos) })
+	byPlace := func(e types.Error, pos token.Pos) int { return int(e.Pos - pos) }
+	first, _ := slices.BinarySearchFunc(v.errs, fn.Pos(), byPlace)
 	for _, e := range v.errs[first:] {
 		if !within(e.Pos, fn) {
 			break

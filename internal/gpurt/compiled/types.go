@@ -31,7 +31,8 @@ func (h *Host) describe(t reflect.Type) types.Type {
 		return found
 	}
 	name, _, _ := strings.Cut(t.String(), ".")
-	named := types.NewNamed(types.NewTypeName(token.NoPos, types.NewPackage(t.PkgPath(), name), t.Name(), nil), nil, nil)
+	obj := types.NewTypeName(token.NoPos, types.NewPackage(t.PkgPath(), name), t.Name(), nil)
+	named := types.NewNamed(obj, nil, nil)
 	h.pair(named, t)
 	if value.IsArray(types.NewPointer(named)) {
 		named.SetUnderlying(types.Typ[types.UnsafePointer]) // keeps the runtime's own types out
@@ -70,12 +71,14 @@ func (h *Host) structure(t reflect.Type) types.Type {
 	case reflect.UnsafePointer:
 		return types.Typ[types.UnsafePointer]
 	case reflect.Func:
-		return types.NewSignatureType(nil, nil, nil, h.tuple(t.NumIn(), t.In), h.tuple(t.NumOut(), t.Out), t.IsVariadic())
+		params, results := h.tuple(t.NumIn(), t.In), h.tuple(t.NumOut(), t.Out)
+		return types.NewSignatureType(nil, nil, nil, params, results, t.IsVariadic())
 	case reflect.Struct:
 		var fields []*types.Var
 		var tags []string
 		for f := range t.Fields() {
-			fields = append(fields, types.NewField(token.NoPos, owner(f.PkgPath), f.Name, h.describe(f.Type), f.Anonymous))
+			field := types.NewField(token.NoPos, owner(f.PkgPath), f.Name, h.describe(f.Type), f.Anonymous)
+			fields = append(fields, field)
 			tags = append(tags, string(f.Tag))
 		}
 		return types.NewStruct(fields, tags)

@@ -43,7 +43,8 @@ func NewEditor(screen *Screen, language Language, earlier []string) (*Editor, er
 }
 
 func newEditor(screen *Screen, language Language, earlier []string, config *readline.Config) (*Editor, error) {
-	e := &Editor{screen: screen, language: language, input: newInput(config.Stdin, language.MaxBytes), keys: make(chan rune, 4096)}
+	input := newInput(config.Stdin, language.MaxBytes)
+	e := &Editor{screen: screen, language: language, input: input, keys: make(chan rune, 4096)}
 	e.history.entries = earlier
 	config.Stdin, config.FuncIsTerminal = e.input, func() bool { return false } // so that it draws nothing
 	var err error
@@ -111,7 +112,8 @@ func (e *Editor) Read(prompt string) (string, error) {
 		if len(e.keys) == 0 {
 			e.draw()
 		}
-		if slices.Contains([]rune{readline.CharInterrupt, readline.CharDelete, readline.CharEnter, readline.CharCtrlJ}, key) {
+		ending := []rune{readline.CharInterrupt, readline.CharDelete, readline.CharEnter, readline.CharCtrlJ}
+		if slices.Contains(ending, key) {
 			e.keyboard.KickRead() // readline stops after a key that may end the entry
 		}
 	}

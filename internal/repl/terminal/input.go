@@ -81,7 +81,8 @@ func (in *input) next() (key string, err error) {
 		}
 	case '\t':
 		// Nobody types several lines at once: this is a paste, on a terminal that does not mark it.
-		if len(waiting) > 0 && (in.inBurst || bytes.Count(waiting, []byte("\r")) > 1 || bytes.Count(waiting, []byte("\n")) > 1) {
+		severalLines := bytes.Count(waiting, []byte("\r")) > 1 || bytes.Count(waiting, []byte("\n")) > 1
+		if len(waiting) > 0 && (in.inBurst || severalLines) {
 			return string(keyTab), nil
 		}
 	case readline.CharEsc:

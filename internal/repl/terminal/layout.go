@@ -56,7 +56,8 @@ func (s *Screen) Point(line string, column int) string {
 	if column < 1 || column > len(line)+1 || textWidth(indent+line) >= columns {
 		return ""
 	}
-	return clip(indent+line, columns) + "\n" + strings.Repeat(" ", textWidth(indent+line[:column-1])) + s.Paint(Failure, "^") + "\n"
+	mark := strings.Repeat(" ", textWidth(indent+line[:column-1])) + s.Paint(Failure, "^")
+	return clip(indent+line, columns) + "\n" + mark + "\n"
 }
 
 // highlight returns the style of each byte of Go source.

@@ -169,7 +169,8 @@ func (s *Screen) Spin(label func() string) (stop func()) {
 			case <-time.After(wait):
 			}
 			columns, _ := s.size()
-			s.turn(clip(fmt.Sprintf("%c %-22s", frames[i%len(frames)], fmt.Sprintf("%.1fs %s", time.Since(start).Seconds(), label())), columns-3))
+			text := fmt.Sprintf("%.1fs %s", time.Since(start).Seconds(), label())
+			s.turn(clip(fmt.Sprintf("%c %-22s", frames[i%len(frames)], text), columns-3))
 		}
 	})
 	return func() {

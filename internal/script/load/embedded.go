@@ -17,7 +17,9 @@ import (
 
 // loadEmbedded checks the files of dir into pkg, which may already hold the package's type data.
 // A generic layer reaches that data by importing its own path.
-func (p *Program) loadEmbedded(pkg *types.Package, dir fs.FS, trim func(*token.FileSet, []*ast.File)) (*ssa.Package, error) {
+func (p *Program) loadEmbedded(
+	pkg *types.Package, dir fs.FS, trim func(*token.FileSet, []*ast.File),
+) (*ssa.Package, error) {
 	files, err := p.parseEmbedded(pkg.Path(), dir)
 	if err != nil {
 		return nil, err
@@ -58,7 +60,8 @@ func (p *Program) parseEmbedded(pkgPath string, dir fs.FS) ([]*ast.File, error) 
 		if err != nil {
 			return nil, err
 		}
-		file, err := parser.ParseFile(p.Fset, path.Join(pkgPath, name), src, parser.ParseComments|parser.SkipObjectResolution)
+		const mode = parser.ParseComments | parser.SkipObjectResolution
+		file, err := parser.ParseFile(p.Fset, path.Join(pkgPath, name), src, mode)
 		if err != nil {
 			return nil, err
 		}

@@ -47,7 +47,8 @@ func (d *directory) matching(system build.Context, extension string) (paths []st
 	system.OpenFile = d.open
 	for _, entry := range d.entries {
 		name := entry.Name()
-		if entry.IsDir() || filepath.Ext(name) != extension || strings.HasSuffix(name, "_test.go") || name == GeneratedFile {
+		forGoAlone := strings.HasSuffix(name, "_test.go") || name == GeneratedFile
+		if entry.IsDir() || filepath.Ext(name) != extension || forGoAlone {
 			continue
 		}
 		// The parser reports a broken file better than MatchFile does.

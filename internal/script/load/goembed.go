@@ -147,15 +147,17 @@ func isFS(t ast.Expr) bool {
 const embedUnsafe = "embed/unsafe"
 
 func importUnsafe(file *ast.File) {
-	if slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == strconv.Quote(embedUnsafe) }) {
+	quoted := strconv.Quote(embedUnsafe)
+	if slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == quoted }) {
 		return
 	}
 	spec := &ast.ImportSpec{
 		Name: &ast.Ident{NamePos: file.Package, Name: "ᐧunsafe"},
-		Path: &ast.BasicLit{ValuePos: file.Package, Kind: token.STRING, Value: strconv.Quote(embedUnsafe)},
+		Path: &ast.BasicLit{ValuePos: file.Package, Kind: token.STRING, Value: quoted},
 	}
 	file.Imports = append(file.Imports, spec)
-	file.Decls = slices.Insert(file.Decls, 0, ast.Decl(&ast.GenDecl{TokPos: file.Package, Tok: token.IMPORT, Specs: []ast.Spec{spec}}))
+	decl := &ast.GenDecl{TokPos: file.Package, Tok: token.IMPORT, Specs: []ast.Spec{spec}}
+	file.Decls = slices.Insert(file.Decls, 0, ast.Decl(decl))
 }
 
 // fileSystem returns an expression for the address of an embed.FS, laid out as package embed asks of the

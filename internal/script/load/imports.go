@@ -56,14 +56,17 @@ func (p *Program) notFound(wanted string) error {
 		return errors.New("cgo is not available in scripts; package gpu loads PTX and gpu/cu calls the driver")
 	}
 	for _, known := range p.Importable() {
-		if strings.EqualFold(path.Base(known), path.Base(wanted)) && (!isRemote(wanted) || strings.HasPrefix(wanted, stdlib.Module)) {
+		if strings.EqualFold(path.Base(known), path.Base(wanted)) &&
+			(!isRemote(wanted) || strings.HasPrefix(wanted, stdlib.Module)) {
 			return fmt.Errorf("no such package; did you mean %q?", known)
 		}
 	}
 	if isRemote(wanted) && !strings.HasPrefix(wanted, stdlib.Module) && p.config.Allow == nil {
-		return fmt.Errorf("no go.mod here requires it: run go mod init and go get %s, or at the prompt :get %[1]s", wanted)
+		return fmt.Errorf("no go.mod here requires it: run go mod init and go get %s, "+
+			"or at the prompt :get %[1]s", wanted)
 	}
-	return fmt.Errorf("not available; scripts can import most of the standard library, %s and the modules of their go.mod",
+	return fmt.Errorf("not available; scripts can import most of the standard library, "+
+		"%s and the modules of their go.mod",
 		strings.Join(stdlib.Own(), ", "))
 }
 

@@ -109,7 +109,8 @@ func (l *locator) locate(importPath string) (Module, error) {
 	if _, noGo := exec.LookPath("go"); noGo == nil {
 		err = l.askGo(importPath)
 	} else if l.found, err = Vendored(filepath.Join(l.main.Dir, "vendor")); err == nil {
-		err = errors.New("finding another module takes the go command, which is not on the PATH, or a vendor directory that has it")
+		err = errors.New("finding another module takes the go command, which is not on the PATH, " +
+			"or a vendor directory that has it")
 	}
 	if m, ok := l.known(importPath); ok {
 		return m, nil
@@ -129,7 +130,8 @@ func (l *locator) known(importPath string) (best Module, ok bool) {
 
 // askGo adds the module of a package to those found. The error is for when that has not helped.
 func (l *locator) askGo(importPath string) error {
-	out, err := RunGo(context.Background(), l.main.Dir, "list", "-e", "-find", "-json=Dir,Module,Error", "--", importPath)
+	out, err := RunGo(context.Background(), l.main.Dir,
+		"list", "-e", "-find", "-json=Dir,Module,Error", "--", importPath)
 	if err != nil {
 		return err
 	}

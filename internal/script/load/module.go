@@ -177,7 +177,8 @@ func (l *loader) resolve(path string) (*ssa.Package, error) {
 		return l.program.Import(path)
 	}
 	if start := slices.Index(l.loading, path); start >= 0 {
-		return nil, fmt.Errorf("import cycle not allowed: %s imports %s", strings.Join(l.loading[start:], " imports "), path)
+		cycle := strings.Join(l.loading[start:], " imports ")
+		return nil, fmt.Errorf("import cycle not allowed: %s imports %s", cycle, path)
 	}
 	m, err := l.locate(path)
 	switch {
@@ -270,6 +271,7 @@ type uninterpretable struct {
 func (l *loader) refuse(why string) error { return &uninterpretable{slices.Clone(l.loading), why} }
 
 func (u *uninterpretable) Error() string {
-	return fmt.Sprintf("package %s cannot be interpreted: %s\n\tmain imports %s\n\tgpurepl build compiles such a program",
+	return fmt.Sprintf("package %s cannot be interpreted: %s\n\tmain imports %s\n"+
+		"\tgpurepl build compiles such a program",
 		u.chain[len(u.chain)-1], u.why, strings.Join(u.chain, ", which imports "))
 }

@@ -68,10 +68,13 @@ func parseIn(fset *token.FileSet, filename string, src []byte, dir fs.FS) (*ast.
 		return nil, SyntaxErrors(err)
 	}
 	if node := tooDeep(file); node != nil {
-		return nil, Errors{{fset.Position(node.Pos()), fmt.Sprintf("the source nests deeper than the limit of %d levels", MaxDepth)}}
+		message := fmt.Sprintf("the source nests deeper than the limit of %d levels", MaxDepth)
+		return nil, Errors{{fset.Position(node.Pos()), message}}
 	}
 	if node := tooBranched(file); node != nil {
-		return nil, Errors{{fset.Position(node.Pos()), fmt.Sprintf("this declaration has more than the limit of %d branches, loops and cases; split it into functions", maxBranches)}}
+		message := fmt.Sprintf("this declaration has more than the limit of %d branches, loops and cases; "+
+			"split it into functions", maxBranches)
+		return nil, Errors{{fset.Position(node.Pos()), message}}
 	}
 	if err := embedFiles(fset, file, dir); err != nil {
 		return nil, err

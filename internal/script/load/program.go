@@ -114,14 +114,19 @@ func NewInfo() *types.Info {
 }
 
 // Check type-checks files into pkg, whose scope may already hold objects.
-func (p *Program) Check(pkg *types.Package, files []*ast.File, goVersion string, imports Importer) (info *types.Info, errs []types.Error) {
+func (p *Program) Check(
+	pkg *types.Package, files []*ast.File, goVersion string, imports Importer,
+) (info *types.Info, errs []types.Error) {
 	info = NewInfo()
 	p.CheckInto(info, pkg, files, goVersion, imports, func(e types.Error) { errs = append(errs, e) })
 	return info, errs
 }
 
 // CheckInto is Check that reports each error when it is found.
-func (p *Program) CheckInto(info *types.Info, pkg *types.Package, files []*ast.File, goVersion string, imports Importer, report func(types.Error)) {
+func (p *Program) CheckInto(
+	info *types.Info, pkg *types.Package, files []*ast.File, goVersion string,
+	imports Importer, report func(types.Error),
+) {
 	conf := types.Config{
 		GoVersion: goVersion,
 		Importer:  imports,

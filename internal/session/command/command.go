@@ -40,21 +40,49 @@ func All() []Command {
 		{Name: "doc", Usage: "[NAME]", Summary: "documentation, as in :doc gpu or :doc gpu.Launch", Argument: TakesGo},
 		{Name: "type", Usage: "EXPR", Summary: "the type of an expression, which is not run", Argument: TakesGo},
 		{Name: "vars", Summary: "the variables, with their types and values"},
-		{Name: "ptx", Usage: "[--checks] [FUNC]", Summary: "a kernel's PTX as it ran, or the checks that remain in it", Argument: TakesGo},
+		{
+			Name: "ptx", Usage: "[--checks] [FUNC]", Argument: TakesGo,
+			Summary: "a kernel's PTX as it ran, or the checks that remain in it",
+		},
 		{Name: "time", Usage: "ENTRY", Summary: "run an entry, and time it and its kernels", Argument: TakesEntry},
-		{Name: "bench", Usage: "ENTRY", Summary: "run statements many times, for the median and spread of their time", Argument: TakesEntry},
-		{Name: "profile", Usage: "ENTRY", Summary: "run an entry, and show what the simulator counted", Argument: TakesEntry},
-		{Name: "debug", Usage: "ENTRY", Summary: "run an entry under the kernel debugger", Argument: TakesEntry, Yields: true},
+		{
+			Name: "bench", Usage: "ENTRY", Argument: TakesEntry,
+			Summary: "run statements many times, for the median and spread of their time",
+		},
+		{
+			Name: "profile", Usage: "ENTRY", Argument: TakesEntry,
+			Summary: "run an entry, and show what the simulator counted",
+		},
+		{
+			Name: "debug", Usage: "ENTRY", Argument: TakesEntry, Yields: true,
+			Summary: "run an entry under the kernel debugger",
+		},
 		{Name: "devices", Summary: "list the devices"},
-		{Name: "device", Usage: "[NAME]", Summary: "show the current device, or change to sim or cuda:N", Words: []string{"cuda", "sim"}},
+		{
+			Name: "device", Usage: "[NAME]", Words: []string{"cuda", "sim"},
+			Summary: "show the current device, or change to sim or cuda:N",
+		},
 		{Name: "mem", Summary: "the memory in use, on the device and on the host"},
 		{Name: "get", Usage: "MODULE[@VERSION]", Summary: "add a module to import from, as go get does"},
 		{Name: "load", Usage: "FILE", Summary: "run a file as one entry", Argument: TakesFile},
-		{Name: "edit", Usage: "[NAME|FILE.go]", Summary: "change the last entry, a declaration or a file in $EDITOR", Argument: TakesGo},
-		{Name: "save", Usage: "[-f] FILE", Summary: "write the session as a script; -f overwrites", Argument: TakesFile},
+		{
+			Name: "edit", Usage: "[NAME|FILE.go]", Argument: TakesGo,
+			Summary: "change the last entry, a declaration or a file in $EDITOR",
+		},
+		{
+			Name: "save", Usage: "[-f] FILE", Argument: TakesFile,
+			Summary: "write the session as a script; -f overwrites",
+		},
 		{Name: "history", Usage: "[TEXT]", Summary: "the entries so far, or those that hold the text", Yields: true},
-		{Name: "sh", Usage: "COMMAND", Summary: "run a command of the system's shell", Argument: TakesFiles, Yields: true},
-		{Name: "lab", Usage: "[list|start|check ...]", Summary: "the teaching labs, as with gpurepl lab", Words: []string{"check", "debug", "hint", "list", "picture", "solution", "start"}},
+		{
+			Name: "sh", Usage: "COMMAND", Argument: TakesFiles, Yields: true,
+			Summary: "run a command of the system's shell",
+		},
+		{
+			Name: "lab", Usage: "[list|start|check ...]",
+			Summary: "the teaching labs, as with gpurepl lab",
+			Words:   []string{"check", "debug", "hint", "list", "picture", "solution", "start"},
+		},
 		{Name: "reset", Summary: "forget all entries and free the device's memory"},
 		{Name: "quit", Summary: "leave, as Ctrl-D does"},
 	}
@@ -131,7 +159,8 @@ func Parse(text string) (c Command, argument string, err error) {
 	return c, argument, nil
 }
 
-// Path reads a command's argument as a path. Spaces are part of it, quotes around it are not, and ~ is the home directory.
+// Path reads a command's argument as a path. Spaces are part of it, quotes around it are not,
+// and ~ is the home directory.
 func Path(argument string) string {
 	if n := len(argument); n >= 2 && argument[0] == argument[n-1] && strings.ContainsRune("\"'`", rune(argument[0])) {
 		argument = argument[1 : n-1]

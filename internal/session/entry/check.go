@@ -63,7 +63,10 @@ var ownQualifier = regexp.MustCompile(`(\bmain|"main")\.\b`)
 
 // checkOnce runs go/types, with the earlier definitions in a scope around the package's own.
 func (s *Scope) checkOnce(pieces []parsed, declared map[string]bool) *unit {
-	u := &unit{pieces: pieces, pkg: types.NewPackage("main", "main"), info: load.NewInfo(), extended: map[*types.Named]func(){}}
+	u := &unit{
+		pieces: pieces, pkg: types.NewPackage("main", "main"), info: load.NewInfo(),
+		extended: map[*types.Named]func(){},
+	}
 	outer := types.NewScope(types.Universe, token.NoPos, token.NoPos, "session")
 	*u.pkg.Scope() = *types.NewScope(outer, token.NoPos, token.NoPos, "entry")
 	for _, p := range pieces {
@@ -73,7 +76,8 @@ func (s *Scope) checkOnce(pieces []parsed, declared map[string]bool) *unit {
 			}
 		}
 	}
-	files, signaturesKnown := methodsFirst(pieces, func(k key) bool { return k.receiver != "" && !declared[k.receiver] })
+	extends := func(k key) bool { return k.receiver != "" && !declared[k.receiver] }
+	files, signaturesKnown := methodsFirst(pieces, extends)
 	s.program.CheckInto(u.info, u.pkg, files, "", s.importer, func(e types.Error) {
 		if signaturesKnown(e) {
 			s.addMethods(u)
@@ -81,7 +85,9 @@ func (s *Scope) checkOnce(pieces []parsed, declared map[string]bool) *unit {
 			u.errs = append(u.errs, e)
 		}
 	})
-	u.info.InitOrder = slices.DeleteFunc(u.info.InitOrder, func(i *types.Initializer) bool { return !i.Rhs.Pos().IsValid() })
+	u.info.InitOrder = slices.DeleteFunc(u.info.InitOrder, func(i *types.Initializer) bool {
+		return !i.Rhs.Pos().IsValid()
+	})
 	return u
 }
 
@@ -91,7 +97,10 @@ func (s *Scope) checkOnce(pieces []parsed, declared map[string]bool) *unit {
 func (u *unit) nameFields() (changed bool) {
 	for expr, tv := range u.info.Types {
 		lit, ok := expr.(*ast.CompositeLit)
-		if !ok || slices.ContainsFunc(lit.Elts, func(e ast.Expr) bool { _, keyed := e.(*ast.KeyValueExpr); return keyed }) {
+		if !ok || slices.ContainsFunc(lit.Elts, func(e ast.Expr) bool {
+			_, keyed := e.(*ast.KeyValueExpr)
+			return keyed
+		}) {
 			continue
 		}
 		t := tv.Type.Underlying()
@@ -99,15 +108,17 @@ func (u *unit) nameFields() (changed bool) {
 			t = pointer.Elem().Underlying()
 		}
 		st, ok := t.(*types.Struct)
-		if !ok || st.NumFields() != len(lit.Elts) || !slices.ContainsFunc(slices.Collect(st.Fields()), func(field *types.Var) bool {
-			return !field.Exported() && isOurs(field) && field.Pkg() != u.pkg
-		}) {
+		if !ok || st.NumFields() != len(lit.Elts) ||
+			!slices.ContainsFunc(slices.Collect(st.Fields()), func(field *types.Var) bool {
+				return !field.Exported() && isOurs(field) && field.Pkg() != u.pkg
+			}) {
 			continue
 		}
 		var keyed []ast.Expr
 		for i, value := range lit.Elts {
 			if name := st.Field(i).Name(); name != "_" {
-				keyed = append(keyed, &ast.KeyValueExpr{Key: &ast.Ident{NamePos: value.Pos(), Name: name}, Colon: value.Pos(), Value: value})
+				field := &ast.Ident{NamePos: value.Pos(), Name: name}
+				keyed = append(keyed, &ast.KeyValueExpr{Key: field, Colon: value.Pos(), Value: value})
 			}
 		}
 		lit.Elts, changed = keyed, true
@@ -116,7 +127,8 @@ func (u *unit) nameFields() (changed bool) {
 }
 
 func isUnused(e types.Error) bool {
-	return strings.Contains(e.Msg, "declared and not used") || strings.Contains(e.Msg, " imported ") && strings.HasSuffix(e.Msg, "not used")
+	return strings.Contains(e.Msg, "declared and not used") ||
+		strings.Contains(e.Msg, " imported ") && strings.HasSuffix(e.Msg, "not used")
 }
 
 // forgive removes errors, with the lines of detail that follow them.

@@ -68,7 +68,8 @@ func (s *Scope) packageNamed(name string, members ...string) string {
 	candidates := s.automatic()[name]
 	for _, candidate := range candidates {
 		pkg, err := s.importer(candidate)
-		if err == nil && !slices.ContainsFunc(members, func(m string) bool { return pkg.Pkg.Scope().Lookup(m) == nil }) {
+		lacks := func(member string) bool { return pkg.Pkg.Scope().Lookup(member) == nil }
+		if err == nil && !slices.ContainsFunc(members, lacks) {
 			return candidate
 		}
 	}

@@ -28,7 +28,8 @@ func (s *Scope) expression(text string) (*unit, ast.Expr, error) {
 	}
 	u := s.check(p)
 	u.forgive(func(e types.Error) bool {
-		return e.Pos == stmt.Pos() && slices.ContainsFunc([]string{"is not used", "is not an expression", "without instantiation", "must be called"},
+		phrases := []string{"is not used", "is not an expression", "without instantiation", "must be called"}
+		return e.Pos == stmt.Pos() && slices.ContainsFunc(phrases,
 			func(complaint string) bool { return strings.HasSuffix(e.Msg, complaint) })
 	})
 	if len(u.errs) > 0 {

@@ -26,7 +26,8 @@ func methodsFirst(pieces []parsed, extends func(key) bool) (files []*ast.File, s
 	}
 	if len(files) > 0 {
 		spec := &ast.ValueSpec{Names: []*ast.Ident{ast.NewIdent("_")}, Values: []ast.Expr{ast.NewIdent(marker)}}
-		files = append(files, &ast.File{Name: ast.NewIdent("main"), Decls: []ast.Decl{&ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{spec}}}})
+		decl := &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{spec}}
+		files = append(files, &ast.File{Name: ast.NewIdent("main"), Decls: []ast.Decl{decl}})
 	}
 	return append(files, rest...), func(e types.Error) bool { return e.Msg == "undefined: "+marker }
 }
@@ -42,7 +43,8 @@ func (s *Scope) addMethods(u *unit) {
 			if !ok || named == nil || named.TypeParams().Len() > 0 || methodOf(named, method.Name()) != nil {
 				continue
 			}
-			if other, index, _ := types.LookupFieldOrMethod(named, true, u.pkg, method.Name()); other != nil && len(index) == 1 {
+			other, index, _ := types.LookupFieldOrMethod(named, true, u.pkg, method.Name())
+			if other != nil && len(index) == 1 {
 				continue // a field or an interface's method: declaring the type again finds the error
 			}
 			if _, pointer := named.Underlying().(*types.Pointer); pointer || types.IsInterface(named) {

@@ -127,7 +127,9 @@ func scan(text string) (lexemes []lexeme, closers []token.Token, unfinished bool
 	s.Init(file, []byte(text), func(_ token.Position, msg string) {
 		unfinished = unfinished || msg == "comment not terminated" || msg == "raw string literal not terminated"
 	}, 0)
-	closerOf := map[token.Token]token.Token{token.LPAREN: token.RPAREN, token.LBRACK: token.RBRACK, token.LBRACE: token.RBRACE}
+	closerOf := map[token.Token]token.Token{
+		token.LPAREN: token.RPAREN, token.LBRACK: token.RBRACK, token.LBRACE: token.RBRACE,
+	}
 	for {
 		pos, tok, _ := s.Scan()
 		depth := len(closers)
@@ -174,7 +176,8 @@ func Unfinished(text string) bool {
 func inGroup(lexemes []lexeme) bool {
 	for i, l := range slices.Backward(lexemes) {
 		if l.depth == 0 {
-			return l.Token == token.LPAREN && i > 0 && slices.Contains([]token.Token{token.IMPORT, token.CONST, token.TYPE, token.VAR}, lexemes[i-1].Token)
+			return l.Token == token.LPAREN && i > 0 &&
+				slices.Contains([]token.Token{token.IMPORT, token.CONST, token.TYPE, token.VAR}, lexemes[i-1].Token)
 		}
 	}
 	return false
@@ -187,14 +190,18 @@ func split(filename, text string) ([]*piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	rest := &piece{kind: statementPiece, text: string(clean), pos: token.Position{Filename: filename, Line: 1, Column: 1}}
+	origin := token.Position{Filename: filename, Line: 1, Column: 1}
+	rest := &piece{kind: statementPiece, text: string(clean), pos: origin}
 	lexemes, _, _ := scan(rest.text)
 	if n := len(lexemes); n > 0 && lexemes[n-1].depth < 0 {
-		return nil, load.Errors{{Pos: rest.position(lexemes[n-1].offset), Msg: "syntax error: unexpected " + lexemes[n-1].String()}}
+		last := lexemes[n-1]
+		return nil, load.Errors{{Pos: rest.position(last.offset), Msg: "syntax error: unexpected " + last.String()}}
 	}
 	for i, l := range lexemes {
-		if l.Token == token.IDENT && i+1 < len(lexemes) && strings.TrimSpace(rest.text[l.offset:lexemes[i+1].offset]) == FuncName {
-			return nil, load.Errors{{Pos: rest.position(l.offset), Msg: "the name " + FuncName + " is reserved at the prompt"}}
+		if l.Token == token.IDENT && i+1 < len(lexemes) &&
+			strings.TrimSpace(rest.text[l.offset:lexemes[i+1].offset]) == FuncName {
+			const message = "the name " + FuncName + " is reserved at the prompt"
+			return nil, load.Errors{{Pos: rest.position(l.offset), Msg: message}}
 		}
 	}
 	top := slices.DeleteFunc(lexemes, func(l lexeme) bool { return l.depth > 0 })
@@ -239,9 +246,12 @@ func split(filename, text string) ([]*piece, error) {
 // declaresFunc tells a function or method declaration from a statement that starts with a function literal.
 func declaresFunc(top []lexeme) bool {
 	startsWith := func(tokens ...token.Token) bool {
-		return slices.EqualFunc(top[:min(len(top), len(tokens))], tokens, func(l lexeme, t token.Token) bool { return l.Token == t })
+		return slices.EqualFunc(top[:min(len(top), len(tokens))], tokens, func(l lexeme, t token.Token) bool {
+			return l.Token == t
+		})
 	}
-	return startsWith(token.FUNC, token.IDENT) || startsWith(token.FUNC, token.LPAREN, token.RPAREN, token.IDENT, token.LPAREN)
+	return startsWith(token.FUNC, token.IDENT) ||
+		startsWith(token.FUNC, token.LPAREN, token.RPAREN, token.IDENT, token.LPAREN)
 }
 
 func splitStatements(whole *piece) ([]*piece, error) {
@@ -274,7 +284,8 @@ func splitStatements(whole *piece) ([]*piece, error) {
 				break
 			}
 			for _, spec := range decl.Specs {
-				add(map[token.Token]pieceKind{token.TYPE: typePiece, token.VAR: varPiece}[decl.Tok], spec.Pos(), spec.End())
+				kind := map[token.Token]pieceKind{token.TYPE: typePiece, token.VAR: varPiece}[decl.Tok]
+				add(kind, spec.Pos(), spec.End())
 			}
 		default:
 			add(statementPiece, stmt.Pos(), stmt.End())

@@ -28,12 +28,14 @@ func (s *Scope) checkStatements(step *Step, source *piece, last, keep bool) (ret
 		}
 		if len(step.Values) > 0 {
 			const collect = "func(v ...interface{}) []interface{} { return v }"
-			if p, err = source.parseBetween(s.program.Fset, "func "+FuncName+"() []interface{} { return "+collect+"(", ") }"); err != nil {
+			head := "func " + FuncName + "() []interface{} { return " + collect + "("
+			if p, err = source.parseBetween(s.program.Fset, head, ") }"); err != nil {
 				return nil, err
 			}
 			u = s.check(p)
 			for i := range u.errs {
-				u.errs[i].Msg = strings.Replace(u.errs[i].Msg, " in argument to (func(v ...interface{}) []interface{} literal)", "", 1)
+				const wrapper = " in argument to (func(v ...interface{}) []interface{} literal)"
+				u.errs[i].Msg = strings.Replace(u.errs[i].Msg, wrapper, "", 1)
 			}
 		}
 	}

@@ -26,11 +26,13 @@ func (s *Scope) noteFunctionValues(steps []*Step) {
 		for _, old := range step.outdated {
 			noted := map[types.Object]bool{}
 			for _, variable := range s.heldBy[old] {
-				if noted[variable] || declared[variable] || s.objectOf(variable.Name()) != variable || !s.functions[variable].mentions(old) {
+				if noted[variable] || declared[variable] || s.objectOf(variable.Name()) != variable ||
+					!s.functions[variable].mentions(old) {
 					continue
 				}
 				noted[variable] = true
-				step.Notes = append(step.Notes, fmt.Sprintf("the function in variable %s keeps the earlier %s", variable.Name(), old.Name()))
+				step.Notes = append(step.Notes,
+					fmt.Sprintf("the function in variable %s keeps the earlier %s", variable.Name(), old.Name()))
 			}
 		}
 	}

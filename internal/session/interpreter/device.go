@@ -66,7 +66,8 @@ func showMemory(_ context.Context, in *interpreter, _ string) error {
 	d := in.GPU.Current()
 	total, free, used, cached := d.Memory()
 	in.print("%s", command.Columns([]string{
-		fmt.Sprintf("%v\t%s in use, %s kept for reuse, %s free of %s", d, words.Bytes(used), words.Bytes(cached), words.Bytes(free), words.Bytes(total)),
+		fmt.Sprintf("%v\t%s in use, %s kept for reuse, %s free of %s",
+			d, words.Bytes(used), words.Bytes(cached), words.Bytes(free), words.Bytes(total)),
 		fmt.Sprintf("host\t%s in use", words.Bytes(int(host.HeapAlloc))),
 	}))
 	return nil
@@ -93,7 +94,8 @@ func timeEntry(ctx context.Context, in *interpreter, text string) (err error) {
 		}
 		rows = append(rows, fmt.Sprintf("kernel %s\t%v\t%s", k.Kernel, rounded(k.Time), launches))
 	}
-	in.print("%s", command.Columns(slices.Concat(rows, []string{fmt.Sprintf("entry\t%v\twith compiling and copies", rounded(whole))})))
+	total := fmt.Sprintf("entry\t%v\twith compiling and copies", rounded(whole))
+	in.print("%s", command.Columns(slices.Concat(rows, []string{total})))
 	return nil
 }
 
@@ -108,7 +110,8 @@ func rounded(d time.Duration) time.Duration {
 
 func profileEntry(ctx context.Context, in *interpreter, text string) (err error) {
 	if !in.GPU.Current().Simulated() {
-		return errors.New("profiles are counted by the simulator: change to it with :device sim, and make the arrays there")
+		return errors.New("profiles are counted by the simulator: " +
+			"change to it with :device sim, and make the arrays there")
 	}
 	profile := in.GPU.Profile(func() { err = in.evaluate(ctx, in.entry, text) })
 	switch counts := profile.String(); {

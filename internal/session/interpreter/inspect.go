@@ -14,7 +14,8 @@ import (
 
 func showDoc(_ context.Context, in *interpreter, name string) error {
 	if name == "" {
-		in.print("Give a package or a name in one. Besides the standard library there are:\n  %s", strings.Join(stdlib.Own(), "  "))
+		in.print("Give a package or a name in one. Besides the standard library there are:\n  %s",
+			strings.Join(stdlib.Own(), "  "))
 		return nil
 	}
 	page, err := in.Scope.Doc(name)
@@ -78,7 +79,9 @@ func showPTX(ctx context.Context, in *interpreter, argument string) error {
 }
 
 // codes returns the variants of a function that have run, or else its general code.
-func (in *interpreter) codes(ctx context.Context, function string) (ran []*kernel.Code, general *kernel.Code, err error) {
+func (in *interpreter) codes(
+	ctx context.Context, function string,
+) (ran []*kernel.Code, general *kernel.Code, err error) {
 	if function == "" {
 		in.mu.Lock()
 		defer in.mu.Unlock()

@@ -137,7 +137,8 @@ func (in *interpreter) keepRequirements(ctx context.Context, name, script string
 	case err != nil:
 		return err
 	case len(versions) < len(imports):
-		return fmt.Errorf("it imports packages that only %s leads to; save it below that", filepath.Join(from, "go.mod"))
+		return fmt.Errorf("it imports packages that only %s leads to; save it below that",
+			filepath.Join(from, "go.mod"))
 	case to == "" && from == ownModule():
 		to = filepath.Dir(name)
 		err = errors.Join(copyFile(to, from, "go.mod"), copyFile(to, from, "go.sum"))

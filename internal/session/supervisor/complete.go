@@ -26,7 +26,9 @@ func (s *Supervisor) Complete(text string) (prefix string, words []string) {
 		}
 		switch r.Text = argument; c.Argument {
 		case command.TakesWords:
-			return argument, slices.DeleteFunc(c.Words, func(word string) bool { return !strings.HasPrefix(word, argument) })
+			return argument, slices.DeleteFunc(c.Words, func(word string) bool {
+				return !strings.HasPrefix(word, argument)
+			})
 		case command.TakesFile:
 			r.Op = protocol.Files
 		case command.TakesFiles:

@@ -25,7 +25,9 @@ type process struct {
 }
 
 func spawn(config *Config) (c *process, err error) {
-	c = &process{answers: make(chan protocol.Answer, 1), asks: make(chan struct{}, 1), stderr: &lastWords{to: config.Stderr}}
+	c = &process{
+		answers: make(chan protocol.Answer, 1), asks: make(chan struct{}, 1), stderr: &lastWords{to: config.Stderr},
+	}
 	var stdout io.Writer = os.Stdout // a terminal's size sets that of plots
 	if config.Mode == protocol.Notebook {
 		stdout = config.Stdout

@@ -244,7 +244,8 @@ func (s *Supervisor) replace(lost loss) error {
 	if err != nil {
 		return fmt.Errorf("%w\nA new one could not start: %w", lost, err)
 	}
-	return fmt.Errorf("%w\nA new one has your imports, types and functions. Lost variables: %s", lost, cmp.Or(strings.Join(a.Words, ", "), "none"))
+	return fmt.Errorf("%w\nA new one has your imports, types and functions. Lost variables: %s",
+		lost, cmp.Or(strings.Join(a.Words, ", "), "none"))
 }
 
 // Silence stops the entries' goroutines, if they are printing over the prompt.
