@@ -73,6 +73,9 @@ func (rt *Runtime) adopt(drv driver.Driver, ordinal int) (*Device, error) {
 
 // device returns the current device, which inside Stream.Do is the stream's.
 func (rt *Runtime) device() (*Device, error) {
+	if rt.outbox.strict {
+		showSettingsToTestCache()
+	}
 	if s := rt.scope().stream; s != nil {
 		return s.dev, nil
 	}

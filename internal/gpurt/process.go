@@ -2,9 +2,11 @@ package gpurt
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gpurepl/gpurepl/internal/driver/platform"
@@ -50,4 +52,18 @@ func Start() error {
 		err = process.Open()
 	}
 	return err
+}
+
+var settingsShown atomic.Bool
+
+// showSettingsToTestCache reads the settings again once the tests have begun, which is when their flags are parsed.
+// The go command notices only what is read from then on, and would take a pass on a GPU for one under the checkers.
+func showSettingsToTestCache() {
+	if settingsShown.Load() || !flag.Parsed() {
+		return
+	}
+	settingsShown.Store(true)
+	for _, name := range []string{"DEVICE", "CHECK", "BOUNDS", "FMA", "LIBDEVICE", "SIM_DEVICES", "TILES"} {
+		_ = os.Getenv("GPUREPL_" + name)
+	}
 }
