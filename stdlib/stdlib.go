@@ -5,7 +5,7 @@
 //
 // Compiled code cannot be instantiated with a script's types, so generic declarations are kept as
 // source: all of a package of this module that has any, and a small generic layer for each such
-// package of the standard library.
+// package of the standard library. A layer also replaces the few functions that do little but call back.
 //
 // The package lies outside internal/ only because it embeds the sources below it. It is not part of
 // the public API, and may change in any release.

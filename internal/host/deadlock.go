@@ -23,10 +23,10 @@ type liveness struct {
 
 	mu      sync.Mutex
 	live    int
+	blocked int       // of those
 	quiet   time.Time // by when each time.After has fired
 	changes uint64
-	checked uint64             // changes at the last check
-	waits   map[*thread]string // what each blocked thread waits for
+	checked uint64 // changes at the last check
 }
 
 func (l *liveness) add(live int) {
@@ -40,27 +40,30 @@ func (l *liveness) add(live int) {
 //
 //go:noinline
 func (t *thread) block(state string, wait func()) {
+	t.setWaitsFor(state)
+	defer t.setWaitsFor("")
+	wait()
+}
+
+// setWaitsFor may be called twice in a row with or without a state, since Cond.Wait locks a script's Locker.
+func (t *thread) setWaitsFor(state string) {
 	l := &t.machine.liveness
 	l.mu.Lock()
-	if l.waits == nil {
-		l.waits = map[*thread]string{}
+	if t.waitsFor != "" {
+		l.blocked--
 	}
-	l.waits[t] = state
+	if t.waitsFor = state; state != "" {
+		l.blocked++
+	}
+	l.changes++
 	l.mu.Unlock()
-	defer func() {
-		l.mu.Lock()
-		delete(l.waits, t)
-		l.changes++
-		l.mu.Unlock()
-	}()
-	wait()
 }
 
 // deadlock returns an error if no thread can ever run again.
 func (m *Machine) deadlock() error {
 	l := &m.liveness
 	l.mu.Lock()
-	stuck, changes := len(l.waits) == l.live && l.checked == l.changes && time.Now().After(l.quiet), l.changes
+	stuck, changes := l.blocked == l.live && l.checked == l.changes && time.Now().After(l.quiet), l.changes
 	l.checked = changes
 	l.mu.Unlock()
 	if !stuck || l.wakeable.Load() || anyWaking() {
@@ -75,15 +78,15 @@ func (m *Machine) deadlock() error {
 		return &Fatal{Reason: "no goroutines (main called runtime.Goexit) - deadlock!"}
 	}
 	var threads []*thread
-	for t := range l.waits {
-		if !t.job.stopped.Load() {
+	for _, each := range m.threads.Range {
+		if t := each.(*thread); t.waitsFor != "" && !t.job.stopped.Load() {
 			threads = append(threads, t)
 		}
 	}
 	slices.SortFunc(threads, func(a, b *thread) int { return cmp.Compare(a.id, b.id) })
 	err := &Fatal{Reason: "all goroutines are asleep - deadlock!"}
 	for _, t := range threads[:min(len(threads), maxStacks)] {
-		err.Stacks = append(err.Stacks, t.stack(t.top.trace(), l.waits[t]))
+		err.Stacks = append(err.Stacks, t.stack(t.top.trace(), t.waitsFor))
 	}
 	return err
 }
@@ -105,7 +108,7 @@ func anyWaking() bool {
 		}
 		_, state, _ := bytes.Cut(goroutine, []byte("["))
 		if !bytes.HasPrefix(state, []byte("select")) && !bytes.HasPrefix(state, []byte("sync.")) ||
-			bytes.Contains(goroutine, []byte("host.(*thread).block.")) {
+			bytes.Contains(goroutine, []byte("host.(*thread).setWaitsFor(")) {
 			return true
 		}
 	}
@@ -157,7 +160,8 @@ func wakesLater(fn *types.Func) bool {
 	// Our own packages call back later only through a function or a channel that they are given.
 	if strings.HasPrefix(path, ownModule) && !slices.Contains([]string{"For", "Reports", "Time", "Try"}, fn.Name()) {
 		sig := fn.Type().String()
-		return strings.Contains(sig, "chan") || strings.Count(sig, "func(") > 1 || strings.Contains(path, "/hsa") || strings.HasSuffix(path, "/cu")
+		isDriver := strings.Contains(path, "/hsa") || strings.HasSuffix(path, "/cu")
+		return isDriver || strings.Contains(sig, "chan") || strings.Count(sig, "func(") > 1
 	}
 	return reachesOutside(fn.Pkg()) || slices.Contains(wakers[path], fn.Name())
 }
@@ -166,7 +170,8 @@ func wakesLater(fn *types.Func) bool {
 func reachesOutside(pkg *types.Package) bool {
 	path := pkg.Path()
 	root, _, _ := strings.Cut(path, "/")
-	return root == "net" || root == "database" || path == "os/signal" || path == "os/exec" || !isStandard(root) && !strings.HasPrefix(path, ownModule)
+	isEmbedders := !isStandard(root) && !strings.HasPrefix(path, ownModule)
+	return isEmbedders || root == "net" || root == "database" || path == "os/signal" || path == "os/exec"
 }
 
 // timerSlack is how late a timer may fire without its waiter being taken for deadlocked.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"reflect"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -50,6 +51,8 @@ func (g *gate) serve(t *thread, r *abi.Registers) {
 	code := g.callback.Load()
 	if code == nil {
 		code = g.warm(t)
+	} else if code.Pure && t.tryPure(code, r) {
+		return
 	}
 	if code != nil {
 		a := t.enter(nil)
@@ -67,6 +70,22 @@ func (g *gate) serve(t *thread, r *abi.Registers) {
 	for _, p := range g.callee.Convention.Results {
 		r.Set(p, slots[g.site.results[p.Value]])
 	}
+}
+
+// tryPure runs a callback that only reads, such as the order of a sort, with no activation and no segment.
+// If it reports false, nothing has happened.
+func (t *thread) tryPure(code *frame.Code, r *abi.Registers) bool {
+	const pause = 64 // so that little work is done twice
+	if t.purePause > 0 || t.job.stopped.Load() {
+		t.purePause--
+		return false
+	}
+	returned := abi.TryPure(code.Address(), unsafe.Pointer(r))
+	runtime.KeepAlive(code)
+	if !returned {
+		t.purePause = pause
+	}
+	return returned
 }
 
 // CallWithValues implements abi.Handler.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"go/types"
+	"math/rand/v2"
 	"reflect"
 	"unsafe"
 
@@ -25,86 +26,60 @@ func (b *OpBuilder) makeChan(instr *ssa.MakeChan) Op {
 
 // A communication is a send or a receive.
 type communication struct {
-	dir       reflect.SelectDir
-	typ, elem *abi.Type
-	channel   Slot
-	value     Slot // that is sent or received
+	dir     reflect.SelectDir
+	channel Slot
+	value   Slot // that is sent or received
 }
 
-func (b *OpBuilder) communication(dir reflect.SelectDir, channel ssa.Value, value Slot) communication {
-	t := b.machine.types.Of(channel.Type())
-	return communication{dir, t, abi.Of(t.Reflect().Elem()), b.slot(channel), value}
-}
-
-func (c *communication) selectCase(a *Activation) reflect.SelectCase {
-	sc := reflect.SelectCase{Dir: c.dir, Chan: c.typ.At(a.slots[c.channel])}
-	if c.dir == reflect.SelectSend {
-		sc.Send = c.elem.At(a.slots[c.value])
-	}
-	return sc
-}
-
-// await waits for one of the cases. It returns -1 and fails if the job stops first.
-func (a *Activation) await(state string, cases []reflect.SelectCase) (chosen int, received reflect.Value, ok bool) {
-	t := a.thread
-	cases = append(cases, reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(t.job.done)})
-	t.block(state, func() { chosen, received, ok = reflect.Select(cases) })
-	if chosen == len(cases)-1 {
-		*a.failed = true
-		return -1, received, false
-	}
-	return chosen, received, ok
+func (c communication) in(a *Activation) abi.Case {
+	return abi.Case{Dir: c.dir, Channel: word(a.slots[c.channel]), Value: a.slots[c.value]}
 }
 
 func (b *OpBuilder) send(instr *ssa.Send) Op {
-	c := b.communication(reflect.SelectSend, instr.Chan, b.slot(instr.X))
-	return func(a *Activation) { a.send(c.typ, word(a.slots[c.channel]), a.slots[c.value]) }
+	c := communication{reflect.SelectSend, b.slot(instr.Chan), b.slot(instr.X)}
+	return func(a *Activation) { a.communicate(c.in(a)) }
 }
 
 func (b *OpBuilder) receive(instr *ssa.UnOp) Op {
 	results := b.results(instr)
-	c := b.communication(reflect.SelectRecv, instr.X, results[0])
+	c := communication{reflect.SelectRecv, b.slot(instr.X), results[0]}
 	return func(a *Activation) {
-		if ok := a.receive(c.typ, word(a.slots[c.channel]), a.slots[c.value]); len(results) > 1 {
-			*at[bool](a, results[1]) = ok
+		if open := a.communicate(c.in(a)); len(results) > 1 {
+			*at[bool](a, results[1]) = open
 		}
 	}
 }
 
-// send sends the value at x on a channel of type t.
-func (a *Activation) send(t *abi.Type, channel, x unsafe.Pointer) {
-	c, value := reflect.ValueOf(abi.Any{Type: t, Data: channel}.Value()), abi.Of(t.Reflect().Elem()).At(x)
-	if !c.TrySend(value) {
-		a.await("chan send", append(make([]reflect.SelectCase, 0, 2), reflect.SelectCase{Dir: reflect.SelectSend, Chan: c, Send: value}))
-	}
-}
-
-// receive is the reverse of send. It reports false if the channel is closed.
-func (a *Activation) receive(t *abi.Type, channel, x unsafe.Pointer) bool {
-	c := reflect.ValueOf(abi.Any{Type: t, Data: channel}.Value())
-	received, ok := c.TryRecv()
-	if !received.IsValid() {
-		cases := append(make([]reflect.SelectCase, 0, 2), reflect.SelectCase{Dir: reflect.SelectRecv, Chan: c})
-		if _, received, ok = a.await("chan receive", cases); *a.failed {
-			return false
-		}
-	}
-	abi.Of(t.Reflect().Elem()).At(x).Set(received)
-	return ok
-}
-
-// Send is the op of a send, for native code. It reports whether the call in c can go on.
-func Send(c *abi.Context, t *abi.Type, channel, x unsafe.Pointer) bool {
+// Communicate is the op of a send or a receive, for native code. goOn says whether the call in c can.
+func Communicate(c *abi.Context, dir reflect.SelectDir, channel, value unsafe.Pointer) (open, goOn bool) {
 	a := segmentOf(c).activation
-	a.send(t, channel, x)
-	return !*a.failed
-}
-
-// Receive is the op of a receive, likewise.
-func Receive(c *abi.Context, t *abi.Type, channel, x unsafe.Pointer) (open, goOn bool) {
-	a := segmentOf(c).activation
-	open = a.receive(t, channel, x)
+	open = a.communicate(abi.Case{Dir: dir, Channel: channel, Value: value})
 	return open, !*a.failed
+}
+
+func (a *Activation) communicate(c abi.Case) (open bool) {
+	done, open := c.Try()
+	if done {
+		return open
+	}
+	state := "chan receive"
+	if c.Dir == reflect.SelectSend {
+		state = "chan send"
+	}
+	_, open = a.await(state, append(make([]abi.Case, 0, 2), c))
+	return open
+}
+
+// await waits for one of the cases. It returns -1 and fails if the job stops first.
+func (a *Activation) await(state string, cases []abi.Case) (chosen int, open bool) {
+	t := a.thread
+	cases = append(cases, abi.Case{Dir: reflect.SelectRecv, Channel: abi.Unpack(t.job.done).Data})
+	t.block(state, func() { chosen, open = abi.Select(cases) })
+	if chosen == len(cases)-1 {
+		*a.failed = true
+		return -1, false
+	}
+	return chosen, open
 }
 
 func (b *OpBuilder) selectCase(instr *ssa.Select) Op {
@@ -113,28 +88,53 @@ func (b *OpBuilder) selectCase(instr *ssa.Select) Op {
 	var all []communication
 	for _, state := range instr.States {
 		if state.Dir == types.SendOnly {
-			all = append(all, b.communication(reflect.SelectSend, state.Chan, b.slot(state.Send)))
+			all = append(all, communication{reflect.SelectSend, b.slot(state.Chan), b.slot(state.Send)})
 		} else {
-			all, values = append(all, b.communication(reflect.SelectRecv, state.Chan, values[0])), values[1:]
+			all, values = append(all, communication{reflect.SelectRecv, b.slot(state.Chan), values[0]}), values[1:]
 		}
 	}
 	blocking := instr.Blocking
 	return func(a *Activation) {
-		cases := make([]reflect.SelectCase, len(all), len(all)+1)
-		for i := range all {
-			cases[i] = all[i].selectCase(a)
+		cases := make([]abi.Case, 0, fewCases)
+		for _, c := range all {
+			cases = append(cases, c.in(a))
 		}
-		var chosen int
-		var received reflect.Value
-		var ok bool
-		if blocking {
-			chosen, received, ok = a.await("select", cases)
-		} else if chosen, received, ok = reflect.Select(append(cases, reflect.SelectCase{Dir: reflect.SelectDefault})); chosen == len(all) {
-			chosen = -1
-		}
-		if chosen >= 0 && all[chosen].dir == reflect.SelectRecv {
-			all[chosen].elem.At(a.slots[all[chosen].value]).Set(received)
-		}
-		*at[int](a, index), *at[bool](a, open) = chosen, ok
+		*at[int](a, index), *at[bool](a, open) = a.choose(cases, blocking)
 	}
+}
+
+// fewCases is how many a select can have without allocating.
+const fewCases = 4
+
+// choose is a select statement. It returns -1 for the default.
+func (a *Activation) choose(cases []abi.Case, blocking bool) (chosen int, open bool) {
+	if !blocking && len(cases) > 1 { // only the runtime can tell that none is ready at one moment
+		if chosen, open = abi.Select(append(cases, abi.Case{Dir: reflect.SelectDefault})); chosen == len(cases) {
+			return -1, false
+		}
+		return chosen, open
+	}
+	if chosen, open = tryAtRandom(cases); chosen >= 0 || !blocking {
+		return chosen, open
+	}
+	return a.await("select", cases)
+}
+
+// tryAtRandom does one of the cases that are ready, each as likely as another, or returns -1.
+func tryAtRandom(cases []abi.Case) (chosen int, open bool) {
+	untried := make([]int, 0, fewCases)
+	for i := range cases {
+		untried = append(untried, i)
+	}
+	for last := len(cases) - 1; last >= 0; last-- {
+		pick := 0
+		if last > 0 {
+			pick = rand.IntN(last + 1)
+		}
+		if done, open := cases[untried[pick]].Try(); done {
+			return untried[pick], open
+		}
+		untried[pick] = untried[last]
+	}
+	return -1, false
 }

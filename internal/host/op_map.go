@@ -12,14 +12,12 @@ import (
 )
 
 func (b *OpBuilder) makeMap(instr *ssa.MakeMap) Op {
-	t, dst := b.machine.types.Of(instr.Type()).Reflect(), b.slot(instr)
+	t, dst := b.machine.types.Of(instr.Type()), b.slot(instr)
 	var hint integer
 	if instr.Reserve != nil {
 		hint = b.integer(instr.Reserve)
 	}
-	return func(a *Activation) {
-		*at[unsafe.Pointer](a, dst) = reflect.MakeMapWithSize(t, hint.or(a, 0)).UnsafePointer()
-	}
+	return func(a *Activation) { *at[unsafe.Pointer](a, dst) = t.MakeMap(hint.or(a, 0)) }
 }
 
 func (b *OpBuilder) lookup(instr *ssa.Lookup) Op {

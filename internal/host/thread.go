@@ -67,7 +67,8 @@ type thread struct {
 	guest     bool // compiled code started the goroutine, and will go on with it
 	origin    site // the go statement
 
-	ended atomic.Bool
+	ended    atomic.Bool
+	waitsFor string // empty unless it is blocked; guarded by liveness.mu
 
 	top        *Activation
 	panic      *panicking  // on its way from a failed call to the caller
@@ -77,6 +78,8 @@ type thread struct {
 	segment *segment   // the innermost
 	base    segment    // stands before the first, and runs nothing
 	chunks  [][]uint64 // for their frames of words
+
+	purePause int // the callbacks to go until tryPure tries again
 }
 
 // await runs work on a new goroutine, as a new job.
@@ -248,7 +251,7 @@ func nobodyRecovers() bool {
 		strings.HasPrefix(name, "testing."), strings.HasPrefix(name, "net/http.(*conn).serve"):
 		return false
 	}
-	return strings.HasPrefix(name, "reflect.") || isStandard(name[:strings.IndexAny(name+".", "./")]) || strings.HasPrefix(name, ownModule)
+	return isStandard(name[:strings.IndexAny(name+".", "./")]) || strings.HasPrefix(name, ownModule)
 }
 
 // leaveToCompiled passes the failure of a script function on to the compiled code that called it.

@@ -19,7 +19,8 @@ var testedReleases = []string{"go1.26", "go1.27"}
 // Check returns an error if this program was built with a Go whose insides are not as assumed.
 var Check = sync.OnceValue(func() error {
 	version := runtime.Version()
-	if slices.ContainsFunc(testedReleases, func(release string) bool { return strings.HasPrefix(version+".", release+".") }) {
+	isThis := func(release string) bool { return strings.HasPrefix(version+".", release+".") }
+	if slices.ContainsFunc(testedReleases, isThis) {
 		return nil
 	}
 	if err := compareLayouts(assumedLayouts); err != nil {
@@ -81,8 +82,20 @@ func compareBehaviour() error {
 		return errors.New("reflect.MakeFunc makes other functions")
 	case Current().StackUsed() > 1<<30:
 		return errors.New("goroutines have another layout")
+	case !selectReceives():
+		return errors.New("select has other cases")
 	}
 	return nil
+}
+
+func selectReceives() bool {
+	channel, received := make(chan int, 1), For[int]().New()
+	channel <- 1
+	chosen, open := Select([]Case{
+		{Dir: reflect.SelectDefault},
+		{Dir: reflect.SelectRecv, Channel: Unpack(channel).Data, Value: received},
+	})
+	return chosen == 1 && open && *(*int)(received) == 1
 }
 
 // privateField returns the type of a field, or what that points to.

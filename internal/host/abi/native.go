@@ -30,7 +30,7 @@ type Reason uintptr
 // The reasons. Enter deals with the first two itself.
 const (
 	GoCall     Reason = iota // unless the Context is stopped, which is checked again afterwards
-	HelperCall               // a call that is part of one step, and must not be cut off from the rest
+	HelperCall               // a call that is part of one step: a stop meanwhile only takes the fuel away
 	Returned
 	OutOfFuel
 	Failed // or stopped
@@ -39,10 +39,11 @@ const (
 // The frame of Enter starts with the argument area, which has room for the callee's spilled
 // registers too. These are the offsets of what follows it.
 const (
-	WordsEndOffset    = MaxStackBytes + 8*(IntRegisters+FloatRegisters)
-	PointersEndOffset = WordsEndOffset + 8
-	ContextOffset     = PointersEndOffset + 8
-	fuelOffset        = ContextOffset + 8
+	WordsEndOffset     = MaxStackBytes + 8*(IntRegisters+FloatRegisters)
+	PureWordsEndOffset = WordsEndOffset + 8 // the same, except under TryPure
+	PointersEndOffset  = PureWordsEndOffset + 8
+	ContextOffset      = PointersEndOffset + 8
+	fuelOffset         = ContextOffset + 8
 )
 
 // Fuel is roughly the number of instructions after which native code lets the runtime have a turn.
@@ -52,6 +53,16 @@ const Fuel = 1 << 18
 //
 //go:noescape
 func Enter(c *Context, code uintptr, pointers, arg unsafe.Pointer) Reason
+
+// The room that TryPure has for frames, in bytes.
+const PureWords, PurePointers = 512, 256
+
+// TryPure is Enter for pure code, which writes nothing but its frames, and so can be dropped at any
+// point and run again. Nothing interrupts it, so it needs no Context and hides its pointers. It gives
+// up if the code needs Go, or calls a function that is not pure: such a one finds no room.
+//
+//go:noescape
+func TryPure(code uintptr, arg unsafe.Pointer) (returned bool)
 
 // CallGo can stand where the address of native code is expected, and calls the function value
 // in the closure register. Leave is the return address of the outermost frame.

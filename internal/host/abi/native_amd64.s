@@ -5,10 +5,10 @@
 // Native code has its words at R12, its pointers at R13 and its fuel in R15. It returns here with
 // a Reason in R14, and may have changed every register but SP.
 
-#define FRAME 744
+#define FRAME 752
 #define GOROUTINE (const_fuelOffset+8)
 
-TEXT ·Enter(SB), 0, $744-40
+TEXT ·Enter(SB), 0, $752-40
 	NO_LOCAL_POINTERS
 	MOVQ (TLS), AX
 	MOVQ AX, GOROUTINE(SP)
@@ -16,6 +16,7 @@ TEXT ·Enter(SB), 0, $744-40
 	MOVQ BP, const_ContextOffset(SP)
 	MOVQ Context_WordsEnd(BP), AX
 	MOVQ AX, const_WordsEndOffset(SP)
+	MOVQ AX, const_PureWordsEndOffset(SP)
 	MOVQ $const_Fuel, R15
 	MOVQ arg+24(FP), AX
 	MOVQ code+8(FP), R14
@@ -61,6 +62,11 @@ returned:
 helper:
 	MOVQ (DX), R12
 	CALL R12
+	MOVQ c+0(FP), R13
+	MOVQ Context_Stopped(R13), R13
+	CMPB (R13), $0
+	JEQ  returned
+	MOVQ $0, const_fuelOffset(SP)
 	JMP  returned
 
 stopped:
@@ -68,6 +74,25 @@ stopped:
 
 done:
 	MOVQ R14, ret+32(FP)
+	RET
+
+// The frame is that of Enter, and then the words and the pointers.
+TEXT ·TryPure(SB), 0, $1520-17
+	NO_LOCAL_POINTERS
+	LEAQ  FRAME(SP), R12
+	LEAQ  const_PureWords(R12), R13
+	LEAQ  const_PurePointers(R13), AX
+	MOVQ  $0, const_WordsEndOffset(SP)
+	MOVQ  R13, const_PureWordsEndOffset(SP)
+	MOVQ  AX, const_PointersEndOffset(SP)
+	LEAQ  leave<>(SB), AX
+	MOVQ  AX, (R12)
+	MOVQ  $const_Fuel, R15
+	MOVQ  arg+8(FP), AX
+	MOVQ  code+0(FP), R14
+	CALL  R14
+	CMPQ  R14, $const_Returned
+	SETEQ returned+16(FP)
 	RET
 
 TEXT callGo<>(SB), NOSPLIT|NOFRAME, $0-0

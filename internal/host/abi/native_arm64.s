@@ -7,13 +7,15 @@
 
 // The argument area starts after the saved link register.
 #define LOCAL(offset) (8+offset)(RSP)
+#define FRAME 816
 
-TEXT ·Enter(SB), 0, $800-40
+TEXT ·Enter(SB), 0, $816-40
 	NO_LOCAL_POINTERS
 	MOVD c+0(FP), R19
 	MOVD R19, LOCAL(const_ContextOffset)
 	MOVD Context_WordsEnd(R19), R0
 	MOVD R0, LOCAL(const_WordsEndOffset)
+	MOVD R0, LOCAL(const_PureWordsEndOffset)
 	MOVD $const_Fuel, R25
 	MOVD arg+24(FP), R0
 	MOVD code+8(FP), R16
@@ -56,15 +58,40 @@ returned:
 	JMP  resume
 
 helper:
-	MOVD (R26), R16
-	CALL (R16)
-	JMP  returned
+	MOVD  (R26), R16
+	CALL  (R16)
+	MOVD  c+0(FP), R19
+	MOVD  Context_Stopped(R19), R20
+	MOVBU (R20), R20
+	CBZ   R20, returned
+	MOVD  ZR, LOCAL(const_fuelOffset)
+	JMP   returned
 
 stopped:
 	MOVD $const_Failed, R16
 
 done:
 	MOVD R16, ret+32(FP)
+	RET
+
+// The frame is that of Enter, and then the words and the pointers.
+TEXT ·TryPure(SB), 0, $1584-17
+	NO_LOCAL_POINTERS
+	ADD  $(8+FRAME), RSP, R23
+	ADD  $const_PureWords, R23, R24
+	ADD  $const_PurePointers, R24, R0
+	MOVD ZR, LOCAL(const_WordsEndOffset)
+	MOVD R24, LOCAL(const_PureWordsEndOffset)
+	MOVD R0, LOCAL(const_PointersEndOffset)
+	MOVD $leave<>(SB), R0
+	MOVD R0, (R23)
+	MOVD $const_Fuel, R25
+	MOVD arg+8(FP), R0
+	MOVD code+0(FP), R16
+	CALL (R16)
+	CMP  $const_Returned, R16
+	CSET EQ, R0
+	MOVB R0, returned+16(FP)
 	RET
 
 TEXT callGo<>(SB), NOSPLIT|NOFRAME, $0-0

@@ -2,7 +2,7 @@ package abi
 
 import "unsafe"
 
-// The runtime marks each of these functions as one whose name and signature must stay.
+// The runtime offers each of these functions to other packages by this name.
 
 //go:linkname addReflectOff reflect.addReflectOff
 func addReflectOff(p unsafe.Pointer) int32
@@ -30,6 +30,9 @@ func growslice(data unsafe.Pointer, length, oldCapacity, added int, elem *Type) 
 
 //go:linkname getitab runtime.getitab
 func getitab(iface, t *Type, mayFail bool) *Table
+
+//go:linkname makemap runtime.makemap
+func makemap(t *Type, hint int, buffer unsafe.Pointer) unsafe.Pointer
 
 //go:linkname mapaccess2 runtime.mapaccess2
 func mapaccess2(t *Type, m, key unsafe.Pointer) (unsafe.Pointer, bool)

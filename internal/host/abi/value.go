@@ -132,6 +132,9 @@ func (t *Type) At(p unsafe.Pointer) reflect.Value {
 	return *(*reflect.Value)(unsafe.Pointer(&reflectValue{t, p, uintptr(t.kind) | addressable}))
 }
 
+// MakeMap returns an empty map of type t, with room for about that many elements.
+func (t *Type) MakeMap(hint int) unsafe.Pointer { return makemap(t, hint, nil) }
+
 // Lookup returns the address of the element of map m, of type t, for the key at the given
 // address. For a missing key it is that of a zero value, unless the elements are large.
 func (t *Type) Lookup(m, key unsafe.Pointer) (elem unsafe.Pointer, ok bool) {

@@ -20,6 +20,7 @@ func (s Size) Plus(other Size) Size { return Size{s.Words + other.Words, s.Point
 type Code struct {
 	*abi.Executable
 	Room  Size             // that it needs to run
+	Pure  bool             // it is worth giving to abi.TryPure
 	Keeps []unsafe.Pointer // all that the code has the address of
 }
 

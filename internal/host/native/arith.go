@@ -2,15 +2,12 @@ package native
 
 import (
 	"go/token"
-	"go/types"
 	"reflect"
 	"runtime"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/host"
-	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/native/lir"
 	"github.com/gpurepl/gpurepl/internal/host/order"
 )
@@ -138,110 +135,4 @@ func (u *unit) convertEach(to lir.Type, x value) value {
 		converted[i] = u.Cast(lir.Convert, to, x[i])
 	}
 	return converted
-}
-
-var concatenations = []any{
-	2: func(a, b string) string { return a + b },
-	3: func(a, b, c string) string { return a + b + c },
-	4: func(a, b, c, d string) string { return a + b + c + d },
-	5: func(a, b, c, d, e string) string { return a + b + c + d + e },
-	6: func(a, b, c, d, e, f string) string { return a + b + c + d + e + f },
-}
-
-// concatenate leaves the parts of a + b as they are if its only use is to have more added.
-func (in *instance) concatenate(instr *ssa.BinOp) value {
-	parts := flatten([]value{in.value(instr.X), in.value(instr.Y)})
-	more, _ := soleUser(instr).(*ssa.BinOp)
-	continues := more != nil && more.Op == token.ADD && more.X == instr && more.Block() == instr.Block()
-	if n := len(parts) / 2; !continues || n == len(concatenations)-1 {
-		return in.Help(concatenations[n], parts...)
-	}
-	return parts
-}
-
-func (in *instance) comparison(instr *ssa.BinOp) value {
-	if instr.Op != token.EQL && instr.Op != token.NEQ {
-		return value{in.ordered(instr.Op, in.kindOf(instr.X), in.value(instr.X), in.value(instr.Y))}
-	}
-	test := func() []*lir.Value {
-		same := in.equal(instr.X.Type(), in.value(instr.X), in.value(instr.Y))
-		if instr.Op == token.NEQ {
-			same = in.not(same)
-		}
-		return value{same}
-	}
-	if in.kindOf(instr.X) == reflect.Interface && !is[*ssa.Const](instr.X) && !is[*ssa.Const](instr.Y) {
-		return in.unlessTypesReplaced(instr, test)
-	}
-	return test()
-}
-
-func (u *unit) ordered(operator token.Token, kind reflect.Kind, x, y value) *lir.Value {
-	if kind == reflect.String {
-		kind, x, y = reflect.Int, u.Lend(strings.Compare, flatten([]value{x, y})...), value{u.Int(0)}
-	}
-	if operator == token.GTR || operator == token.GEQ {
-		x, y = y, x
-	}
-	strict, orEqual := lir.Lt, lir.Le
-	if isInteger(kind) && !isSigned(kind) {
-		strict, orEqual = lir.Below, lir.BelowOrEq
-	}
-	if operator == token.LSS || operator == token.GTR {
-		return u.Compare(strict, x[0], y[0])
-	}
-	return u.Compare(orEqual, x[0], y[0])
-}
-
-func stringsEqual(x, y string) bool { return x == y }
-func anysEqual(x, y any) bool       { return x == y }
-
-func (u *unit) equal(t types.Type, x, y value) *lir.Value {
-	s := u.shapeOf(t)
-	switch kind := s.typ.Kind(); {
-	case kind == reflect.String:
-		sameLength := u.Compare(lir.Eq, x[1], y[1])
-		if x[1].IsConst(0) || y[1].IsConst(0) {
-			return sameLength
-		}
-		sameBytes := func() []*lir.Value { return u.Lend(stringsEqual, x[0], x[1], y[0], y[1]) }
-		return u.Choose(sameLength, sameBytes, lir.Just(u.Int(0)))[0]
-	case kind == reflect.Slice, kind == reflect.Interface && (x[0].IsConst(0) || y[0].IsConst(0)):
-		return u.Compare(lir.Eq, x[0], y[0]) // with nil
-	case kind == reflect.Interface:
-		return u.Lend(anysEqual, u.dynamicType(t, x), x[1], u.dynamicType(t, y), y[1])[0]
-	case s.large || !equalsByScalar(t):
-		at := u.inMemory(s, x, y)
-		same := u.Lend((*abi.Type).Equal, u.typeValue(s.typ), at[0], at[1])[0]
-		u.Keep(flatten([]value{x, y}))
-		return same
-	}
-	same := u.Int(1)
-	for i := range x {
-		if next := u.Compare(lir.Eq, x[i], y[i]); i == 0 {
-			same = next
-		} else {
-			same = u.Op(lir.And, same, next)
-		}
-	}
-	return same
-}
-
-// equalsByScalar reports whether values of type t are equal when each of their scalars is.
-func equalsByScalar(t types.Type) bool {
-	switch t := t.Underlying().(type) {
-	case *types.Basic:
-		return t.Info()&types.IsString == 0
-	case *types.Interface:
-		return false
-	case *types.Array:
-		return equalsByScalar(t.Elem())
-	case *types.Struct:
-		for f := range t.Fields() {
-			if f.Name() == "_" || !equalsByScalar(f.Type()) {
-				return false
-			}
-		}
-	}
-	return true
 }

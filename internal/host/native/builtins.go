@@ -21,8 +21,15 @@ func (in *instance) builtin(name string, args []ssa.Value) (value, bool) {
 	case "copy":
 		dst, src := in.value(args[0]), in.value(args[1])
 		n := in.Select(in.Compare(lir.Lt, dst[1], src[1]), dst[1], src[1])
-		in.Lend((*abi.Type).CopyN, in.typeValue(in.Layout(elemOf(args[0].Type()))), dst[0], src[0], n)
+		in.copyElements(in.Layout(elemOf(args[0].Type())), dst[0], src[0], n)
 		return value{n}, true
+	case "clear":
+		if in.kindOf(args[0]) != reflect.Slice || in.Layout(elemOf(args[0].Type())).HasPointers() {
+			return nil, false
+		}
+		s := in.value(args[0])
+		in.Clear(s[0], in.Op(lir.Mul, s[1], in.Int(in.sizeOfElem(args[0].Type()))))
+		return nil, true
 	case "delete":
 		if in.mayHoldOldTypes(args[0]) {
 			return nil, false
@@ -84,7 +91,8 @@ func (u *unit) appendTo(elem *shape, s, more value) value {
 		}
 	} else {
 		u.Choose(u.nonZero(n), func() []*lir.Value {
-			return u.Lend((*abi.Type).CopyN, typ, u.Element(grown[0], s[1], size), more[0], n)
+			u.copyElements(elem.typ, u.Element(grown[0], s[1], size), more[0], n)
+			return nil
 		}, lir.Just())
 	}
 	return value{grown[0], length, grown[1]}

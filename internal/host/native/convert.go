@@ -7,7 +7,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/host"
-	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/native/lir"
 )
 
@@ -29,12 +28,8 @@ func (in *instance) convert(instr *ssa.Convert) value {
 		return in.convertEach(toType, x)
 	case isInteger(from) && to == reflect.String:
 		return in.Help(host.RuneString, x[0])
-	case to == reflect.String && in.Layout(elemOf(instr.X.Type())) == abi.For[byte]():
-		return in.Lend(func(b []byte) string { return string(b) }, x...)
-	case from == reflect.String && in.Layout(elemOf(instr.Type())) == abi.For[byte]():
-		return in.Lend(func(s string) []byte { return []byte(s) }, x...)
 	}
-	return in.runOp(instr)[0]
+	return in.convertText(instr)
 }
 
 func convertNumber[From, To uint64 | uint32 | uint16 | uint8 | int32 | int16 | int8 | float32 | float64](x From) To {

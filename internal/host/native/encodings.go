@@ -15,7 +15,7 @@ import (
 
 // This file has the intrinsics for bytes and text. Like intrinsics.go, it returns nil for other functions.
 
-var unsignedKinds = map[int64]reflect.Kind{16: reflect.Uint16, 32: reflect.Uint32, 64: reflect.Uint64}
+var unsignedKinds = map[int64]reflect.Kind{8: reflect.Uint8, 16: reflect.Uint16, 32: reflect.Uint32, 64: reflect.Uint64}
 
 // byteOrderMethod writes Uint32, PutUint32 and the like. Both processors are little-endian.
 func (u *unit) byteOrderMethod(fn *ssa.Function, args []*lir.Value) []*lir.Value {

@@ -51,8 +51,10 @@ func (in *instance) makeInterface(instr *ssa.MakeInterface) value {
 	if constant := in.Constant(instr.X, s.typ); constant != nil {
 		return value{first, in.Pointer(constant)}
 	}
+	x := in.value(instr.X)
 	box := in.Alloc(s.typ)
-	in.store(s, box, in.value(instr.X))
+	box.Boxes = s.typ.Kind() <= reflect.Uintptr
+	in.store(s, box, x)
 	return value{first, box}
 }
 

@@ -29,6 +29,10 @@ func (u *unit) intrinsic(fn *ssa.Function, args []*lir.Value, call lir.Arm) []*l
 	case path == "math/bits":
 		stem, size := splitSize(name)
 		results = u.bitsFunction(stem, size, args)
+	case path == "math/cmplx" && name == "Conj":
+		return value{args[0], u.Op(lir.Negate, args[1])}
+	case path == "strings":
+		results = u.stringsFunction(name, args)
 	case path == "unicode", path == "unicode/utf8":
 		results = u.textFunction(name, args, call)
 	}
@@ -126,6 +130,13 @@ func (u *unit) bitsFunction(name string, size int64, args []*lir.Value) []*lir.V
 		return value{u.Op(lir.TrailingZeros, u.Op(lir.Or, x, u.Int(1<<size)))}
 	case "ReverseBytes":
 		return value{u.Op(lir.ShiftRight, u.Op(lir.ReverseBytes, x), u.Int(64-size))}
+	case "Reverse":
+		x = u.Op(lir.ReverseBytes, x)
+		for i, mask := range []int64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f} {
+			up := u.Op(lir.ShiftLeft, u.Op(lir.And, x, u.Int(mask)), u.Int(1<<i))
+			x = u.Op(lir.Or, up, u.Op(lir.And, u.Op(lir.ShiftRight, x, u.Int(1<<i)), u.Int(mask)))
+		}
+		return value{u.Op(lir.ShiftRight, x, u.Int(64-size))}
 	case "RotateLeft":
 		right := u.Op(lir.Sub, u.Int(0), args[1])
 		switch size {
@@ -141,6 +152,13 @@ func (u *unit) bitsFunction(name string, size int64, args []*lir.Value) []*lir.V
 			both, either := u.Op(lir.And, x, args[1]), u.Op(lir.Or, x, args[1])
 			carries := u.Op(lir.Or, both, u.Op(lir.And, either, u.Op(lir.Xor, sum, u.Int(-1))))
 			return value{sum, u.Op(lir.ShiftRight, carries, u.Int(63))}
+		}
+	case "Sub":
+		if size == 64 {
+			difference, notX := u.Op(lir.Sub, u.Op(lir.Sub, x, args[1]), args[2]), u.Op(lir.Xor, x, u.Int(-1))
+			both, either := u.Op(lir.And, notX, args[1]), u.Op(lir.Or, notX, args[1])
+			borrows := u.Op(lir.Or, both, u.Op(lir.And, either, difference))
+			return value{difference, u.Op(lir.ShiftRight, borrows, u.Int(63))}
 		}
 	case "Mul":
 		if size == 64 {

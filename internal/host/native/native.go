@@ -32,14 +32,6 @@ var processor = sync.OnceValue(func() *lir.Processor {
 	return amd64.Processor()
 })
 
-// Compiler returns nil if this processor is too old.
-func Compiler() host.Compiler {
-	if processor() == nil {
-		return nil
-	}
-	return compiler{}
-}
-
 type compiler struct{}
 
 // maxInstructions is the size of the largest function that is compiled.
@@ -117,7 +109,7 @@ func (compiler) Method(k host.Linker, m host.Method, c *abi.Convention) *frame.C
 }
 
 func (compiler) Callback(k host.Linker, callee *frame.Code, c *abi.Convention) *frame.Code {
-	return compile(k, func(u *unit) {
+	code := compile(k, func(u *unit) {
 		registers := u.Param()
 		field := func(offset uintptr) *lir.Value { return u.Load(registers, pointerAt(offset)) }
 		var args []*lir.Value
@@ -131,6 +123,9 @@ func (compiler) Callback(k host.Linker, callee *frame.Code, c *abi.Convention) *
 		}
 		u.Return()
 	})
+	// It writes only the results, when nothing more can go wrong.
+	code.Pure = callee.Pure && code.Room.Words <= abi.PureWords && code.Room.Pointers <= abi.PurePointers
+	return code
 }
 
 // registerOf returns where an *abi.Registers has the register of p.

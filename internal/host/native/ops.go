@@ -2,6 +2,7 @@ package native
 
 import (
 	"go/types"
+	"reflect"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
@@ -45,6 +46,18 @@ func (r *opRecord) Result(v ssa.Value, index int) host.Slot {
 
 func (r *opRecord) Static(s host.Slot) unsafe.Pointer { return r.static[s] }
 
+// fitsFrame reports whether the record, of type typ, can lie where the collector does not look:
+// its only pointers are operands that the frame can keep alive.
+func (r *opRecord) fitsFrame(typ *abi.Type) bool {
+	const largest = 1 << 10
+	for s, field := range r.fields {
+		if field.HasPointers() && (r.inputs[s] == nil || r.in.shapeFor(field).large) {
+			return false
+		}
+	}
+	return typ.Size() <= largest
+}
+
 func componentOf(v ssa.Value, index int) types.Type {
 	if tuple, ok := v.Type().(*types.Tuple); ok {
 		return tuple.At(index).Type()
@@ -63,17 +76,31 @@ func (in *instance) opFor(instr ssa.Instruction) (*opRecord, *host.NativeOp, *ab
 // runOp leaves the current instruction to its op, and returns its results.
 func (in *instance) runOp(instr ssa.Instruction) []value {
 	r, op, typ := in.opFor(instr)
-	record := in.Alloc(typ)
+	var record *lir.Value
+	inFrame := r.fitsFrame(typ)
+	if inFrame {
+		record = in.Scratch(typ.Size())
+	} else {
+		record = in.Alloc(typ)
+	}
 	field := func(s host.Slot) (*shape, *lir.Value) {
 		return in.shapeFor(r.fields[s]), in.Offset(record, int64(typ.Offset(int(s))))
 	}
+	var hidden value // from the collector
 	for s, v := range r.inputs {
-		if v != nil {
-			shape, address := field(host.Slot(s))
+		if v == nil {
+			continue
+		}
+		if shape, address := field(host.Slot(s)); inFrame && !shape.large {
+			in.put(shape, address, in.value(v))
+			hidden = append(hidden, in.value(v)...)
+		} else {
 			in.store(shape, address, in.value(v))
 		}
 	}
-	in.orFail(in.Help((*host.NativeOp).Run, in.Pointer(unsafe.Pointer(op)), in.Context(), record)[0])
+	ok := in.Lend((*host.NativeOp).Run, in.Pointer(unsafe.Pointer(op)), in.Context(), record)[0]
+	in.Keep(hidden)
+	in.orFail(ok)
 	results := make([]value, len(r.results))
 	for i := range results {
 		results[i] = in.load(field(r.results[i]))
@@ -105,17 +132,20 @@ func (in *instance) panic(instr *ssa.Panic) {
 }
 
 func (in *instance) send(instr *ssa.Send) {
-	t, x := in.Type(instr.Chan.Type()), in.value(instr.X)
-	address := in.inMemory(in.shapeOf(instr.X.Type()), x)[0]
-	ok := in.Lend(host.Send, in.Context(), in.typeValue(t), in.scalar(instr.Chan), address)[0]
+	x := in.value(instr.X)
+	in.communicate(reflect.SelectSend, instr.Chan, in.inMemory(in.shapeOf(instr.X.Type()), x)[0])
 	in.Keep(x)
-	in.orFail(ok)
 }
 
 func (in *instance) receive(instr *ssa.UnOp) []value {
-	t, elem := in.Type(instr.X.Type()), in.shapeOf(elemOf(instr.X.Type()))
+	elem := in.shapeOf(elemOf(instr.X.Type()))
 	received := in.Alloc(elem.typ)
-	outcome := in.Lend(host.Receive, in.Context(), in.typeValue(t), in.scalar(instr.X), received)
+	open := in.communicate(reflect.SelectRecv, instr.X, received)
+	return []value{in.load(elem, received), {open}}
+}
+
+func (in *instance) communicate(dir reflect.SelectDir, channel ssa.Value, address *lir.Value) (open *lir.Value) {
+	outcome := in.Lend(host.Communicate, in.Context(), in.Int(int64(dir)), in.scalar(channel), address)
 	in.orFail(outcome[1])
-	return []value{in.load(elem, received), outcome[:1]}
+	return outcome[0]
 }

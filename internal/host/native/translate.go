@@ -164,7 +164,11 @@ func (in *instance) instruction(instr ssa.Instruction) {
 	switch instr := instr.(type) {
 	case *ssa.Phi, *ssa.DebugRef:
 	case *ssa.Jump:
-		in.edge(instr.Block(), 0)
+		if loop, ok := clearingLoopOf(instr.Block()); ok {
+			in.finishClearing(loop)
+		} else {
+			in.edge(instr.Block(), 0)
+		}
 	case *ssa.If:
 		in.branch(instr)
 	case *ssa.Return:
@@ -258,6 +262,12 @@ func (in *instance) single(v ssa.Value) value {
 		return in.index(v)
 	case *ssa.Slice:
 		return in.slice(v)
+	case *ssa.MakeMap:
+		hint := in.Int(0)
+		if v.Reserve != nil {
+			hint = in.scalar(v.Reserve)
+		}
+		return in.Help((*abi.Type).MakeMap, in.typeValue(in.Type(v.Type())), hint)
 	case *ssa.MakeSlice:
 		elem := in.typeValue(in.Layout(elemOf(v.Type())))
 		return in.Help((*abi.Type).MakeSlice, elem, in.scalar(v.Len), in.scalar(v.Cap))

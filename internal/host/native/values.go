@@ -2,6 +2,7 @@ package native
 
 import (
 	"go/types"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -35,6 +36,7 @@ type unit struct {
 	closures  map[*lir.Value]closure    // the function values whose function is known
 	tables    map[*lir.Value]*abi.Table // the method tables that are constants
 	cells     map[*lir.Value]value      // what the variables that are set only once hold
+	literals  map[*lir.Value]string     // the string constants, by the address of their bytes
 }
 
 func newUnit(k host.Linker, budget int) *unit {
@@ -42,6 +44,7 @@ func newUnit(k host.Linker, budget int) *unit {
 		Builder: lir.NewBuilder(), Linker: k, budget: budget,
 		shapes: map[types.Type]*shape{}, functions: map[*ssa.Function]*analysis{},
 		closures: map[*lir.Value]closure{}, cells: map[*lir.Value]value{}, tables: map[*lir.Value]*abi.Table{},
+		literals: map[*lir.Value]string{},
 	}
 }
 
@@ -87,11 +90,22 @@ func (u *unit) load(s *shape, address *lir.Value) value {
 
 func (u *unit) store(s *shape, address *lir.Value, x value) {
 	if s.large {
-		u.Lend((*abi.Type).Copy, u.typeValue(s.typ), address, x[0])
+		u.copyElements(s.typ, address, x[0], u.Int(1))
 		return
 	}
 	for i, scalar := range s.scalars {
 		u.Store(address, scalar, x[i])
+	}
+}
+
+func copyBytes(dst, src *byte, n int) { copy(unsafe.Slice(dst, n), unsafe.Slice(src, n)) }
+
+// copyElements copies n values, which may overlap.
+func (u *unit) copyElements(elem *abi.Type, dst, src, n *lir.Value) {
+	if elem.HasPointers() {
+		u.Lend((*abi.Type).CopyN, u.typeValue(elem), dst, src, n)
+	} else {
+		u.Lend(copyBytes, dst, src, u.Op(lir.Mul, n, u.Int(int64(elem.Size()))))
 	}
 }
 
@@ -121,6 +135,9 @@ func (u *unit) constantAt(s *shape, p unsafe.Pointer) value {
 		t, width := lir.TypeOf(scalar.Kind)
 		x[i] = u.Extend(width, u.Const(t, int64(scalar.Bits(p))))
 	}
+	if s.typ.Kind() == reflect.String {
+		u.literals[x[0]] = *(*string)(p)
+	}
 	return x
 }
 
@@ -134,11 +151,16 @@ func (u *unit) inMemory(s *shape, values ...value) (addresses []*lir.Value) {
 	scratch := u.Scratch(uintptr(size) * uintptr(len(values)))
 	for i, x := range values {
 		addresses = append(addresses, u.Offset(scratch, int64(i)*size))
-		for j, scalar := range s.scalars {
-			u.Put(addresses[i], scalar, x[j])
-		}
+		u.put(s, addresses[i], x)
 	}
 	return addresses
+}
+
+// put is store for memory in which the collector does not look. x must not be large.
+func (u *unit) put(s *shape, address *lir.Value, x value) {
+	for i, scalar := range s.scalars {
+		u.Put(address, scalar, x[i])
+	}
 }
 
 // part returns the field or the element of x that starts at an offset.

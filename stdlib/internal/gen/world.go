@@ -49,6 +49,8 @@ type world struct {
 	support    []string // imported by embedded source only
 	// mentioned holds what embedded source selects, as "x.Name" and ".Name". Support packages are cut down to them.
 	mentioned map[string]bool
+	// inLayer holds the functions that layers declare, as "path.Name". Scripts do not get the compiled ones.
+	inLayer map[string]bool
 }
 
 func loadWorld(root string) (*world, error) {
@@ -58,6 +60,7 @@ func loadWorld(root string) (*world, error) {
 		checked:    map[string]*types.Package{"unsafe": types.Unsafe},
 		fromSource: map[string]bool{},
 		mentioned:  map[string]bool{},
+		inLayer:    map[string]bool{},
 	}
 	patterns := []string{"std", stdlib.Purego, layerPrefix + "..."}
 	for _, short := range stdlib.Own() {
@@ -118,6 +121,9 @@ func (w *world) findSupport() error {
 		}
 		for _, file := range files {
 			for node := range ast.Preorder(file) {
+				if fn, ok := node.(*ast.FuncDecl); ok && layer && fn.Recv == nil {
+					w.inLayer[strings.TrimPrefix(path, layerPrefix)+"."+fn.Name.Name] = true
+				}
 				if sel, ok := node.(*ast.SelectorExpr); ok {
 					w.mentioned["."+sel.Sel.Name], w.mentioned[types.ExprString(sel)] = true, true
 				}
@@ -238,13 +244,13 @@ func (w *world) dropMethods(path string, files []*ast.File) {
 	}
 }
 
-// compiled returns the exported objects of a package that need no instantiation, sorted by name.
+// compiled returns the exported objects of a package that scripts do not run from source, sorted by name.
 func (w *world) compiled(path string) []types.Object {
 	var objects []types.Object
 	scope := w.checked[path].Scope()
 	for _, name := range scope.Names() {
 		obj := scope.Lookup(name)
-		if w.wanted(path, w.checked[path].Name(), name) && !isGeneric(obj) {
+		if w.wanted(path, w.checked[path].Name(), name) && !isGeneric(obj) && !w.inLayer[path+"."+name] {
 			objects = append(objects, obj)
 		}
 	}

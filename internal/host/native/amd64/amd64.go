@@ -75,13 +75,13 @@ const (
 	opReturn                   = 0xc3
 )
 
-func (a *assembler) CheckRoom(need frame.Size) {
+func (a *assembler) CheckRoom(need frame.Size, wordsEnd int64) {
 	check := func(base register, bytes uintptr, end int64) {
 		a.plain(quadSize, opAddress, spare, memory(base, int64(bytes)))
 		a.arithmetic(compareDigit, spare, memory(rsp, argumentArea+end))
 		a.jumpIf(above, noRoom)
 	}
-	if check(words, need.Words, abi.WordsEndOffset); need.Pointers > 0 {
+	if check(words, need.Words, wordsEnd); need.Pointers > 0 {
 		check(pointers, need.Pointers, abi.PointersEndOffset)
 	}
 }

@@ -74,14 +74,14 @@ const (
 	opReturn                              = 0xd65f03c0
 )
 
-func (a *assembler) CheckRoom(need frame.Size) {
+func (a *assembler) CheckRoom(need frame.Size, wordsEnd int64) {
 	check := func(base register, bytes uintptr, end int64) {
 		a.addImmediate(spare, base, int64(bytes))
 		a.access(load(lir.Int, lir.Whole), scratch, sp, argumentArea+end)
 		a.op(opSubSettingFlags, zero, spare, scratch)
 		a.jump(opJumpIf|uint32(higher), noRoom)
 	}
-	if check(words, need.Words, abi.WordsEndOffset); need.Pointers > 0 {
+	if check(words, need.Words, wordsEnd); need.Pointers > 0 {
 		check(pointers, need.Pointers, abi.PointersEndOffset)
 	}
 }

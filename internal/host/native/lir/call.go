@@ -94,6 +94,9 @@ func (b *Builder) Lend(function any, args ...*Value) []*Value {
 	return b.call(callee, b.Pointer(callee.Function), b.Int(0), args)
 }
 
+// Clear zeroes bytes that hold no pointers.
+func (b *Builder) Clear(address, bytes *Value) { b.Lend(clearBytes, address, bytes) }
+
 // Check calls fail, which must panic, unless the condition holds. Its arguments must fit registers.
 func (b *Builder) Check(condition *Value, fail any, args ...*Value) {
 	args = append([]*Value{condition, b.Int(0)}, args...)

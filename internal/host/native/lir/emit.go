@@ -4,13 +4,18 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/frame"
 )
 
 // emit writes the hot blocks, and then the cold ones.
-func (a *allocator) emit(out Assembler, layout *frame.Layout) ([]byte, error) {
+func (a *allocator) emit(out Assembler, layout *frame.Layout, pure bool) ([]byte, error) {
+	wordsEnd := int64(abi.WordsEndOffset)
+	if pure {
+		wordsEnd = abi.PureWordsEndOffset
+	}
 	if a.Convention != nil {
-		out.CheckRoom(layout.Size.Plus(frame.Size{Words: headerBytes}))
+		out.CheckRoom(layout.Plus(frame.Size{Words: headerBytes}), wordsEnd)
 	}
 	blocks := slices.DeleteFunc(slices.Clone(a.Blocks), a.onlyJumps)
 	slices.SortStableFunc(blocks, func(a, b *Block) int { return compareBools(a.Cold, b.Cold) })

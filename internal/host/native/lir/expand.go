@@ -22,6 +22,9 @@ func (f *Func) expand() {
 			v.updateArgs()
 			b.Source = v.Source
 			switch {
+			case v.Op == Alloc && v.Boxes && !locals[v] && i+1 < len(old) && old[i+1].setsInteger(v):
+				v.forward = b.box(v.Shape, old[i+1])
+				i++
 			case v.Op == Alloc:
 				v.forward = b.allocate(v.Shape, locals[v])
 			case v.Op == Check:
@@ -69,13 +72,36 @@ func (b *Builder) allocate(shape *abi.Type, local bool) *Value {
 	b.localBytes += size
 	const mostStores = 16
 	if size > 8*mostStores {
-		b.Help(clearBytes, address, b.Int(size))
+		b.Clear(address, b.Int(size))
 		return address
 	}
 	for offset := uintptr(0); offset < uintptr(size); offset += 8 {
 		b.Put(address, abi.Scalar{Offset: offset, Kind: reflect.Uint64}, b.Int(0))
 	}
 	return address
+}
+
+func (v *Value) setsInteger(variable *Value) bool {
+	return v.Op == Store && len(v.Args) == 2 && v.Args[1] == variable && v.Args[0].Type == Int
+}
+
+// smallIntegers serves for all widths, since both processors are little-endian.
+var smallIntegers = func() (table [256]uint64) {
+	for i := range table {
+		table[i] = uint64(i)
+	}
+	return table
+}()
+
+// box makes the variable that store sets. Small numbers share theirs, as in compiled Go.
+func (b *Builder) box(shape *abi.Type, store *Value) *Value {
+	n := store.Args[0].current()
+	shared := func() []*Value { return []*Value{b.Element(b.Pointer(unsafe.Pointer(&smallIntegers)), n, 8)} }
+	return b.Choose(b.Compare(Below, n, b.Int(int64(len(smallIntegers)))), shared, func() []*Value {
+		address := b.allocate(shape, false)
+		b.add(Value{Op: Store, Width: store.Width, Args: []*Value{n, address}})
+		return []*Value{address}
+	})[0]
 }
 
 // fork ends the block with test, whose second way is cold. It goes on there, and returns the first.

@@ -57,7 +57,8 @@ type Label int
 // The base of an address may be one in a frame. The result may share a register with any operand.
 type Assembler interface {
 	// CheckRoom calls the function through Go instead, if its frame does not fit.
-	CheckRoom(frame.Size)
+	// wordsEnd is the offset of the limit in the frame of abi.Enter.
+	CheckRoom(need frame.Size, wordsEnd int64)
 	// Bind returns the offset of the label in the code.
 	Bind(l Label, startsLoop bool) int
 	Move(dst, src Location)
@@ -112,7 +113,8 @@ func (f *Func) Assemble(p *Processor) (*frame.Code, error) {
 		return nil, ErrTooLarge
 	}
 	f.Retain(unsafe.Pointer(layout))
-	text, err := a.emit(p.NewAssembler(), layout)
+	pure := f.isPure()
+	text, err := a.emit(p.NewAssembler(), layout, pure)
 	if err != nil {
 		return nil, err
 	}
@@ -123,5 +125,25 @@ func (f *Func) Assemble(p *Processor) (*frame.Code, error) {
 	if f.Defers != nil {
 		f.Defers.Recovered += executable.Address()
 	}
-	return &frame.Code{Executable: executable, Room: layout.Size.Plus(frame.Size{Words: headerBytes}), Keeps: f.keeps}, nil
+	room := layout.Plus(frame.Size{Words: headerBytes})
+	return &frame.Code{Executable: executable, Room: room, Pure: pure, Keeps: f.keeps}, nil
+}
+
+// isPure reports whether f itself writes nothing but its frame and the argument area.
+func (f *Func) isPure() bool {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op != Store {
+				continue
+			}
+			base := v.address()[0]
+			for base.Op == Offset {
+				base = base.Args[0]
+			}
+			if base.Op != Local && base.Op != PointerCell && base.Op != Arguments {
+				return false
+			}
+		}
+	}
+	return true
 }

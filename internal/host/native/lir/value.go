@@ -149,6 +149,7 @@ type Value struct {
 	Cond    Cond
 	Scale   uint8
 	Barrier bool // a Store of a pointer where the collector looks
+	Boxes   bool // an Alloc of one scalar, which only the Store after it writes
 	Int     int64
 	Args    []*Value
 	Call    *Callee

@@ -338,12 +338,7 @@ var Tables = map[string]Table{
 		{"Writer", (*compress_zlib.Writer)(nil)},
 	},
 	"container/heap": {
-		{"Fix", container_heap.Fix},
-		{"Init", container_heap.Init},
 		{"Interface", (*container_heap.Interface)(nil)},
-		{"Pop", container_heap.Pop},
-		{"Push", container_heap.Push},
-		{"Remove", container_heap.Remove},
 	},
 	"container/list": {
 		{"Element", (*container_list.Element)(nil)},
@@ -2985,7 +2980,6 @@ var Tables = map[string]Table{
 		{"IntsAreSorted", sort.IntsAreSorted},
 		{"IsSorted", sort.IsSorted},
 		{"Reverse", sort.Reverse},
-		{"Search", sort.Search},
 		{"SearchFloat64s", sort.SearchFloat64s},
 		{"SearchInts", sort.SearchInts},
 		{"SearchStrings", sort.SearchStrings},

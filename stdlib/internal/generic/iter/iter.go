@@ -1,6 +1,8 @@
 // Package iter is the generic layer of the standard package.
 package iter
 
+import "runtime"
+
 // Seq is an iterator over values.
 type Seq[V any] func(yield func(V) bool)
 
@@ -25,12 +27,13 @@ func Pull2[K, V any](seq Seq2[K, V]) (next func() (K, V, bool), stop func()) {
 		value   V
 		ok      bool
 		failure any
+		exits   bool // by runtime.Goexit
 	}
 	var started, ended bool
 	resume, steps := make(chan struct{}), make(chan step)
 	produce := func() {
-		defer func() { steps <- step{failure: recover()} }()
-		wanted := true
+		wanted, returned := true, false
+		defer func() { steps <- step{failure: recover(), exits: !returned} }()
 		seq(func(key K, value V) bool {
 			if wanted {
 				steps <- step{key: key, value: value, ok: true}
@@ -38,12 +41,15 @@ func Pull2[K, V any](seq Seq2[K, V]) (next func() (K, V, bool), stop func()) {
 			}
 			return wanted
 		})
+		returned = true
 	}
 	receive := func() step {
 		s := <-steps
 		ended = !s.ok
 		if s.failure != nil {
 			panic(s.failure)
+		} else if s.exits {
+			runtime.Goexit()
 		}
 		return s
 	}

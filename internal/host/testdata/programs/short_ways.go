@@ -1,0 +1,131 @@
+// Native code has short ways for these, each of which must agree with the long one.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"math/cmplx"
+	"strings"
+)
+
+var sum uint64
+
+func note(values ...any) {
+	for _, c := range []byte(fmt.Sprint(values...)) {
+		sum = sum*131 + uint64(c)
+	}
+}
+
+func section(name string, f func()) {
+	defer func() { fmt.Println(name, sum, recover()) }()
+	sum = 0
+	f()
+}
+
+const long = "0123456789abcdefghij"
+
+func compareStrings() {
+	texts := []string{"\xff", "é", long[:16] + "!", long[:17] + "!"}
+	for n := range len(long) + 1 {
+		texts = append(texts, strings.Clone(long[:n]), long[:max(n-1, 0)]+"?")
+	}
+	for _, x := range texts {
+		note(x == "", x == "0", "012" == x, x != "0123456", x == "0123456789abcde", x == "0123456789abcdef", x == long)
+		note(x < "0123", strings.HasPrefix(x, "01234"), strings.HasSuffix(x, "e?"), strings.HasSuffix(x, ""))
+		for _, y := range texts {
+			note(x == y, x < y, x >= y, strings.Compare(x, y), strings.HasPrefix(x, y), strings.HasSuffix(x, y))
+		}
+	}
+}
+
+func borrowBytes() {
+	b, counts := []byte("aa"), map[string]int{}
+	change := func() string { b[1]++; return string(b) }
+	for i := range 600 {
+		b[0] = byte(i % 7)
+		counts[string(b)]++
+		kept := string(b)
+		note(counts[string(b)], string(b) == "\x03a", kept == change(), kept, string([]rune(kept)))
+	}
+	note(counts)
+}
+
+type key struct {
+	name string
+	_    int
+	x    float64
+	held any
+}
+
+func compareFields() {
+	one, zero := errors.New("one"), 0.0
+	keys := []key{{}, {name: "a"}, {x: zero / zero}, {held: one}, {held: errors.New("one")}, {held: 1}, {held: int8(1)}}
+	for range 20 {
+		for _, a := range keys {
+			for _, b := range keys {
+				note(a == b, a.held == b.held, key{name: "b", held: keys} == key{name: a.name, held: keys})
+			}
+		}
+	}
+	keys[0].held = keys
+	note(keys[0] == keys[0])
+}
+
+type layer struct {
+	rows [][]float32
+	mask [40]bool
+}
+
+func clearLoops() {
+	for n := range 40 {
+		l, index := &layer{rows: [][]float32{make([]float32, 50), make([]float32, 50)}}, make([]int, 30)
+		for i := range 30 {
+			l.rows[0][i], l.rows[1][i], l.rows[1][i+20], l.mask[i], index[i] = 1, 2, 3, true, 1
+		}
+		for i := range l.rows[0][:n] {
+			l.rows[1][i] = 0
+		}
+		for i := range l.mask {
+			l.mask[i] = false
+		}
+		lists := [][]int{make([]int, 30), index}
+		for i := range index {
+			lists[index[0]][i] = 0
+		}
+		clear(l.rows[0][n/2 : n])
+		note(l, index)
+	}
+	short := []byte(long)
+	defer func() { note(short) }()
+	for i := range make([]int, 30) {
+		short[i] = 0
+	}
+}
+
+func boxIntegers() {
+	var kept []any
+	for i := -300; i < 300; i++ {
+		kept = append(kept, i, int8(i), uint16(i), int32(i), i%2 == 0)
+	}
+	note(kept)
+}
+
+func bitsAndComplex() {
+	x := uint64(1)
+	for i := range uint64(600) {
+		x = x*6364136223846793005 + i
+		note(bits.Sub64(x, x-i%3+1, i&1))
+		note(bits.Sub64(x, x<<9, i&1))
+		note(bits.Reverse64(x), bits.Reverse32(uint32(x)), bits.Reverse8(uint8(x)), cmplx.Conj(complex(1, float64(i))))
+	}
+}
+
+func main() {
+	section("strings", compareStrings)
+	section("bytes", borrowBytes)
+	section("fields", compareFields)
+	section("clearing", clearLoops)
+	section("boxes", boxIntegers)
+	section("bits", bitsAndComplex)
+}
