@@ -12,8 +12,8 @@ import (
 
 // mainWith returns a script whose declarations start on line 3.
 func mainWith(declarations string) string {
-	return `package main; import ("errors"; "fmt"; "os"; "runtime"; "slices"; "sync"; "time")
-var _ = []any{errors.New, fmt.Sprint, os.Exit, runtime.Goexit, slices.Sort[[]int], sync.OnceFunc, time.Now}
+	return `package main; import ("errors"; "fmt"; "iter"; "os"; "runtime"; "slices"; "sync"; "time")
+var _ = []any{errors.New, fmt.Sprint, iter.Pull[int], os.Exit, runtime.Goexit, slices.Sort[[]int], sync.OnceFunc, time.Now}
 ` + declarations
 }
 
@@ -44,6 +44,8 @@ func TestFailures(t *testing.T) {
 			"fatal error: all goroutines are asleep - deadlock!\n\ngoroutine 1 [sync.WaitGroup.Wait]:\nmain.main()\n\tmain.go:7:8\n\ngoroutine 2 [chan send]:\nmain.main.func1()\n\tmain.go:6:18\ncreated by main.main\n\tmain.go:6:6"},
 		{"deadlock with an unused ticker", "func main() { if len(os.Args) > 9 { <-time.Tick(1) }; select {} }", "", "fatal error: all goroutines are asleep..."},
 		{"deadlock after a timer", "func main() { <-time.After(1); select {} }", "", "fatal error: all goroutines are asleep..."},
+		{"deadlock in a coroutine", "func main() { next, _ := iter.Pull(func(func(int) bool) { select {} }); next() }", "", "fatal error: all goroutines are asleep..."},
+		{"deadlock beside a coroutine", "func main() { next, _ := iter.Pull(slices.Values([]int{1})); next(); select {} }", "", "fatal error: all goroutines are asleep..."},
 		{"locked twice", "func main() { var mu sync.Mutex; mu.Lock(); mu.Lock() }", "", "fatal error: all goroutines are asleep..."},
 		{"unlocked twice", "func main() { var mu sync.Mutex; mu.Unlock() }", "", "fatal error: sync: unlock of unlocked mutex..."},
 		{"Goexit", "func main() { defer fmt.Print(1); runtime.Goexit() }", "1", "fatal error: no goroutines..."},
@@ -89,15 +91,17 @@ func main() { defer func() { fmt.Print(recover()) }(); f(30_000) }`))
 
 func TestCancel(t *testing.T) {
 	for name, body := range map[string]string{
-		"loop":      "for {}",
-		"goto":      "a: goto b; b: goto a",
-		"recursion": "var f func(int); f = func(n int) { if n > 0 { f(n - 1); f(n - 1) } }; f(60)",
-		"recover":   "for { func() { defer func() { recover() }(); for {} }() }",
-		"callback":  "slices.SortFunc([]int{1, 2}, func(a, b int) int { for {} })",
-		"sleep":     "time.Sleep(time.Hour)",
-		"receive":   "<-time.After(time.Hour)",
-		"send":      "make(chan int) <- 1",
-		"select":    "select {}",
+		"loop":       "for {}",
+		"goto":       "a: goto b; b: goto a",
+		"recursion":  "var f func(int); f = func(n int) { if n > 0 { f(n - 1); f(n - 1) } }; f(60)",
+		"recover":    "for { func() { defer func() { recover() }(); for {} }() }",
+		"callback":   "slices.SortFunc([]int{1, 2}, func(a, b int) int { for {} })",
+		"coroutine":  "next, _ := iter.Pull(func(func(int) bool) { for {} }); next()",
+		"long turns": "b := make([]byte, 1<<26); for i := 0; ; i++ { copy(b[1:], b[:min(i/999, 1)<<26]) }",
+		"sleep":      "time.Sleep(time.Hour)",
+		"receive":    "<-time.After(time.Hour)",
+		"send":       "make(chan int) <- 1",
+		"select":     "select {}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := loadScript(t, mainWith("var started = make(chan int, 2)\nfunc work() { started <- 1; "+body+"; fmt.Print(1) }\n"+
@@ -123,6 +127,41 @@ func TestCancel(t *testing.T) {
 				t.Errorf("afterwards one() = %v, with the output %q", got, s.output())
 			}
 		})
+	}
+}
+
+// A compiled function that is busy with a callback that only reads must stop too.
+func TestCancelInPureCallback(t *testing.T) {
+	s := loadScript(t, "package main\nfunc odd(n int) bool { return n%2 == 1 }\nfunc main() {}")
+	odd, err := s.FuncValue(s.pkg.Func("odd"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan struct{})
+	err = s.Do(ctx, func() {
+		defer close(ended)
+		for n, odd := 0, odd.Interface().(func(int) bool); ; n++ {
+			if odd(n) && n > 1000 {
+				cancel()
+			}
+		}
+	})
+	if <-ended; !errors.Is(err, context.Canceled) {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestCoroutineOutlivesAFailedCall(t *testing.T) {
+	s := loadScript(t, mainWith(`var next func() (int, bool)
+func count(yield func(int) bool) { for i := 0; yield(i); i++ {} }
+func skip() (last int) { for range 1000 { last, _ = next() }; return last }
+func main() { next, _ = iter.Pull(count); skip(); next(); os.Exit(1) }`))
+	if err := s.Run(t.Context(), s.pkg); err == nil {
+		t.Fatal("main has returned")
+	}
+	if got := s.call(t, "skip"); got != 2000 {
+		t.Errorf("the sequence has got to %v", got)
 	}
 }
 

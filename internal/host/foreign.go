@@ -24,12 +24,12 @@ func newForeign(t *abi.Type) *foreign {
 
 // call is function.call for the compiled function value fn.
 func (f *foreign) call(a *Activation, site *callSite, first, fn unsafe.Pointer) {
-	stopped := &a.thread.job.stopped
-	if !stopped.Load() {
+	t := a.thread
+	if !t.job.stopped.Load() {
 		a.guard(func() { f.run(a, site, first, fn) })
 	}
-	a.thread.crossing = nil // if there is one, the callee has recovered it
-	if stopped.Load() {
+	t.crossing = nil // if there is one, the callee has recovered it
+	if t.job.stopped.Load() {
 		*a.failed = true
 	}
 }

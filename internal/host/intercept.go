@@ -3,6 +3,8 @@ package host
 import (
 	"sync"
 	"time"
+
+	"github.com/gpurepl/gpurepl/internal/script/layercore"
 )
 
 // intercept returns the Machine's own version of a standard function or method that must know
@@ -33,6 +35,8 @@ func (m *Machine) intercept(name string) any {
 		return m.stackText
 	case "runtime/debug.PrintStack":
 		return func() { _, _ = m.config.Stderr.Write(m.stackText()) }
+	case ownModule + "internal/script/layercore.Pull":
+		return m.pull
 	case "sync.WaitGroup.Go":
 		return m.goInGroup
 	case "sync.WaitGroup.Wait":
@@ -123,6 +127,18 @@ func (m *Machine) goInGroup(wg *sync.WaitGroup, f func()) {
 			root.guard(f)
 		})
 	})
+}
+
+// pull gives the coroutine of iter.Pull a thread. That runs in the place of the one that resumes it,
+// so the search for deadlocks does not count it.
+func (m *Machine) pull(seq func(pause func() bool)) (resume func() bool, stop func()) {
+	coroutine := &thread{machine: m, guest: true, id: m.newThreadID()}
+	next, end := layercore.Pull(func(pause func() bool) {
+		coroutine.attach()
+		defer coroutine.detach()
+		seq(pause)
+	})
+	return func() bool { coroutine.joinCaller(); return next() }, func() { coroutine.joinCaller(); end() }
 }
 
 func (m *Machine) stackText() (text []byte) {

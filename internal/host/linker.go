@@ -142,9 +142,12 @@ func (k Linker) Target(fn *ssa.Function) Target {
 // HasEntries reports whether functions and methods can be defined again.
 func (k Linker) HasEntries() bool { return k.machine.hasEntries }
 
-// TypesReplaced returns the flag that says that interfaces may hold types from before
-// MethodsChanged. Only ops know what to do about those.
-func (k Linker) TypesReplaced() *atomic.Bool { return &k.machine.typesReplaced }
+// HasOutdatedTypes reports whether interfaces may hold types from before MethodsChanged.
+// Only ops know what to do about those.
+func (k Linker) HasOutdatedTypes() bool { return k.machine.outdated.exist.Load() }
+
+// OutdatedTypes returns the marks of those types, which change while code runs.
+func (k Linker) OutdatedTypes() *TypeMarks { return &k.machine.outdated.marks }
 
 // Owner returns the Owner of the Machine's abi.Callees.
 func (k Linker) Owner() uint64 { return k.machine.id }

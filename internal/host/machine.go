@@ -1,20 +1,19 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"go/types"
 	"io"
 	"reflect"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
-
-	"cmp"
-	"runtime"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/typemap"
@@ -63,7 +62,7 @@ type Machine struct {
 	globals       sync.Map // *ssa.Global to unsafe.Pointer
 	compiledNames sync.Map // compiled function value to string
 	generation    atomic.Uint64
-	typesReplaced atomic.Bool // interfaces may hold types from before MethodsChanged
+	outdated      outdatedTypes
 
 	threads       sync.Map // *abi.Goroutine to *thread
 	recentThreads [64]atomic.Pointer[thread]
@@ -160,7 +159,7 @@ func (m *Machine) Type(t types.Type) (rt reflect.Type, err error) {
 // Redefine makes every later call of old, by name or through a value, a call of next.
 func (m *Machine) Redefine(old, next *ssa.Function) error {
 	return m.locked(func() {
-		if !types.Identical(old.Signature, next.Signature) || !sameReceiver(old.Signature.Recv(), next.Signature.Recv()) {
+		if was, is := old.Signature, next.Signature; !types.Identical(was, is) || !sameReceiver(was.Recv(), is.Recv()) {
 			panic(fmt.Errorf("cannot replace %s: its type would change", old.Name()))
 		}
 		f := m.function(old)
@@ -191,10 +190,11 @@ func (m *Machine) MethodsChanged(t *types.Named) {
 	m.generation.Add(1)
 	m.retireNative()
 	m.rebindMethods()
-	if !m.types.Forget(t) {
+	outdated := m.types.Forget(t)
+	if outdated == nil {
 		return
 	}
-	m.typesReplaced.Store(true)
+	m.outdated.add(outdated)
 	for _, f := range m.functions {
 		f.code.Store(nil)
 	}
@@ -210,10 +210,11 @@ func (m *Machine) Exit(code int) {
 
 // StopGoroutines ends, without a report, every goroutine that calls have left running.
 func (m *Machine) StopGoroutines() {
-	m.threads.Range(func(_, t any) bool {
+	m.liveness.mu.Lock()
+	defer m.liveness.mu.Unlock()
+	for _, t := range m.threads.Range {
 		t.(*thread).job.stop(ErrClosed)
-		return true
-	})
+	}
 }
 
 // Close stops every goroutine. The functions and methods of the scripts can no longer be called.

@@ -43,25 +43,6 @@ func (i iface) set(a *Activation, v abi.Any, mayFail bool) bool {
 	return table != nil
 }
 
-// upgrade returns v with the type that MethodsChanged has put in the place of its own, if it has.
-func (m *Machine) upgrade(v abi.Any) abi.Any {
-	if m.typesReplaced.Load() {
-		v.Type = m.versionsOf(v.Type)[0]
-	}
-	return v
-}
-
-// versionsOf returns the runtime types that have stood for the same type as rt, the current one first.
-func (m *Machine) versionsOf(rt *abi.Type) []*abi.Type {
-	t := m.types.Known(rt)
-	if t == nil {
-		return []*abi.Type{rt}
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return append([]*abi.Type{m.types.Of(t)}, m.types.Forgotten(t)...)
-}
-
 func (b *OpBuilder) makeInterface(instr *ssa.MakeInterface) Op {
 	t, x, dst := b.machine.types.Of(instr.X.Type()), b.slot(instr.X), b.iface(instr, b.slot(instr))
 	if constant := b.Static(x); constant != nil {

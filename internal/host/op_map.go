@@ -47,7 +47,7 @@ func (b *OpBuilder) mapUpdate(instr *ssa.MapUpdate) Op {
 // stored under an older type, from before MethodsChanged.
 func (b *OpBuilder) mapKey(t types.Type, m, key Slot) address {
 	machine, keyType := b.machine, t.Underlying().(*types.Map).Key()
-	if !types.IsInterface(keyType) || !machine.typesReplaced.Load() {
+	if !types.IsInterface(keyType) || !b.HasOutdatedTypes() {
 		return func(a *Activation) unsafe.Pointer { return a.slots[key] }
 	}
 	mapType, given, trial := machine.types.Of(t), b.ifaceOf(keyType, key), b.ifaceOf(keyType, 0)

@@ -1,10 +1,9 @@
 package host
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
-
-	"runtime"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/frame"

@@ -61,7 +61,7 @@ func (j *job) leave() error {
 // A thread is the interpreter's state for one goroutine.
 type thread struct {
 	machine   *Machine
-	job       *job
+	job       *job // only that of a coroutine changes, under liveness.mu
 	goroutine *abi.Goroutine
 	id        int64
 	guest     bool // compiled code started the goroutine, and will go on with it
@@ -127,7 +127,7 @@ func (m *Machine) await(ctx context.Context, work func(root *Activation)) error 
 // spawn starts a goroutine for t's job.
 func (t *thread) spawn(slots []unsafe.Pointer, work Op) {
 	m := t.machine
-	child := &thread{machine: m, job: t.job, id: m.lastThread.Add(1) + 1, origin: t.top.innermost()}
+	child := &thread{machine: m, job: t.job, id: m.newThreadID(), origin: t.top.innermost()}
 	child.start(slots, work, func() {})
 }
 
@@ -135,6 +135,7 @@ func (t *thread) start(slots []unsafe.Pointer, work Op, ended func()) {
 	t.machine.liveness.add(1)
 	go func() {
 		defer ended()
+		defer t.machine.liveness.add(-1)
 		t.attach()
 		defer t.detach()
 		root := t.enter(slots)
@@ -143,6 +144,24 @@ func (t *thread) start(slots []unsafe.Pointer, work Op, ended func()) {
 			t.die()
 		}
 	}()
+}
+
+func (m *Machine) newThreadID() int64 { return m.lastThread.Add(1) + 1 }
+
+// joinCaller moves a coroutine that is not running to the job of the goroutine that is about to
+// resume it, which at the prompt may be that of a later entry.
+func (t *thread) joinCaller() {
+	caller := t.machine.currentThread()
+	if caller == nil {
+		t.machine.onThread(func(*thread) { t.joinCaller() })
+	} else if caller.job != t.job {
+		t.machine.liveness.mu.Lock()
+		t.job = caller.job
+		t.machine.liveness.mu.Unlock()
+		for s := t.base.inner; s != nil; s = s.inner {
+			s.Stopped = &t.job.stopped
+		}
+	}
 }
 
 func (t *thread) attach() {
@@ -158,7 +177,6 @@ func (t *thread) detach() {
 	t.releaseChunks()
 	t.machine.threads.Delete(t.goroutine)
 	t.machine.recentThread(t.goroutine).CompareAndSwap(t, nil)
-	t.machine.liveness.add(-1)
 }
 
 // enter pushes an activation from which compiled code can call script code.
@@ -205,11 +223,12 @@ func (m *Machine) recentThread(g *abi.Goroutine) *atomic.Pointer[thread] {
 func (m *Machine) onThread(f func(*thread)) {
 	t := m.currentThread()
 	if t == nil {
-		t = &thread{machine: m, job: m.foreground.Load(), guest: true, id: m.lastThread.Add(1) + 1}
+		t = &thread{machine: m, job: m.foreground.Load(), guest: true, id: m.newThreadID()}
 		if t.job == nil {
 			t.job = m.newJob(false)
 		}
 		m.liveness.add(1)
+		defer m.liveness.add(-1)
 		t.attach()
 		defer t.detach()
 		defer t.containPanic()

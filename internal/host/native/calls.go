@@ -30,11 +30,12 @@ func (in *instance) call(instr *ssa.Call) []value {
 	if in.Skips(instr) {
 		return nil
 	}
+	site := callSite{from: in, hot: in.hot || in.inLoop[instr.Block()], byOp: in.byOp(instr)}
 	if name := builtinName(&instr.Call); name != "" {
 		if result, ok := in.builtin(name, instr.Call.Args); ok {
 			return []value{result}
 		}
-	} else if results, ok := in.callFunction(callSite{in, in.hot || in.inLoop[instr.Block()]}, &instr.Call); ok {
+	} else if results, ok := in.callFunction(site, &instr.Call); ok {
 		return results
 	}
 	return in.runOp(instr)
@@ -74,20 +75,26 @@ func (u *unit) callScript(site callSite, fn *ssa.Function, known *lir.Value, arg
 		}
 		u.Poll(callCost)
 		entry := u.Load(u.Pointer(unsafe.Pointer(&target.Callee.Entry)), wordAt(0))
-		return u.CallNative(c, known, entry, flatten(args))
+		return u.CallNative(c, known, entry, flatten(args), u.borrowedBy(fn, args)...)
 	}
 	inline := func() []*lir.Value { return u.inline(site, target.Definition, u.closures[known].bindings, args) }
 	switch inlines := u.mayInline(site, target.Definition, args); {
 	case inlines && target.Version == nil:
 		return u.split(results, inline()), true
+	case inlines && c != nil:
+		return u.split(results, u.Usually(u.isUnchanged(target), inline, call)), true
+	case inlines && site.byOp != nil:
+		return u.split(results, u.Usually(u.isUnchanged(target), inline, site.byOp)), true
 	case c == nil:
 		return nil, false
-	case inlines:
-		version := u.Load(u.Pointer(unsafe.Pointer(target.Version)), abi.Scalar{Kind: reflect.Uint32})
-		unchanged := u.Compare(lir.Eq, version, u.Int(int64(target.Version.Load())))
-		return u.split(results, u.Usually(unchanged, inline, call)), true
 	}
 	return u.split(results, call()), true
+}
+
+// isUnchanged tests that a function has not been defined again.
+func (u *unit) isUnchanged(target host.Target) *lir.Value {
+	version := u.Load(u.Pointer(unsafe.Pointer(target.Version)), abi.Scalar{Kind: reflect.Uint32})
+	return u.Compare(lir.Eq, version, u.Int(int64(target.Version.Load())))
 }
 
 func (in *instance) callValue(site callSite, call *ssa.CallCommon) ([]value, bool) {

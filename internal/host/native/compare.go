@@ -23,7 +23,7 @@ func (in *instance) comparison(instr *ssa.BinOp) value {
 		return value{same}
 	}
 	if in.kindOf(instr.X) == reflect.Interface && !is[*ssa.Const](instr.X) && !is[*ssa.Const](instr.Y) {
-		return in.unlessTypesReplaced(instr, test)
+		return in.unlessOutdated(instr, test, instr.X, instr.Y)
 	}
 	return test()
 }

@@ -13,6 +13,7 @@ import (
 type callSite struct {
 	from *instance // nil in an adapter
 	hot  bool
+	byOp lir.Arm // makes the call as the interpreter would; nil in an adapter and for a deferred call
 }
 
 // Sizes, in instructions of go/ssa.
@@ -34,8 +35,8 @@ func (u *unit) mayInline(site callSite, fn *ssa.Function, args []value) bool {
 		}
 	}
 	limit := tiny
-	takesClosure := slices.ContainsFunc(args, func(x value) bool { return len(x) == 1 && u.closures[x[0]].function != nil })
-	if takesClosure || site.hot && fn.Parent() != nil {
+	isClosure := func(x value) bool { return len(x) == 1 && u.closures[x[0]].function != nil }
+	if slices.ContainsFunc(args, isClosure) || site.hot && fn.Parent() != nil {
 		limit = higherOrder
 	} else if site.hot {
 		limit = small

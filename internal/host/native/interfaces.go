@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/native/lir"
 )
@@ -25,13 +26,26 @@ func (u *unit) dynamicType(iface types.Type, x value) *lir.Value {
 	return u.Usually(u.nonZero(x[0]), inTable, lir.Just(u.Int(0)))[0]
 }
 
-// unlessTypesReplaced leaves instr to its op once a type has gained methods at the prompt.
-func (in *instance) unlessTypesReplaced(instr ssa.Instruction, usual lir.Arm) value {
+// unlessOutdated leaves instr to its op if the type in one of its interfaces, or the one that it
+// asserts, may since have gained methods at the prompt.
+func (in *instance) unlessOutdated(instr ssa.Instruction, usual lir.Arm, interfaces ...ssa.Value) value {
 	if !in.HasEntries() {
 		return usual()
 	}
-	flag := in.Load(in.Pointer(unsafe.Pointer(in.TypesReplaced())), abi.Scalar{Kind: reflect.Uint32})
-	return in.Usually(in.isZero(flag), usual, in.byOp(instr))
+	marked := in.Int(0)
+	for _, v := range interfaces {
+		marked = in.Op(lir.Or, marked, in.markOf(in.dynamicType(v.Type(), in.value(v))))
+	}
+	if assertion, ok := instr.(*ssa.TypeAssert); ok {
+		marked = in.Op(lir.Or, marked, in.markOf(in.typeWord(unsafe.Pointer(in.Type(assertion.AssertedType)))))
+	}
+	return in.Usually(in.isZero(marked), usual, in.byOp(instr))
+}
+
+func (u *unit) markOf(t *lir.Value) *lir.Value {
+	marks := u.OutdatedTypes()
+	i := u.Op(lir.And, u.Op(lir.ShiftRight, t, u.Int(host.TypeMarkShift)), u.Int(int64(len(marks)-1)))
+	return u.Load(u.Element(u.Pointer(unsafe.Pointer(marks)), i, 4), abi.Scalar{Kind: reflect.Uint32})
 }
 
 func (in *instance) makeInterface(instr *ssa.MakeInterface) value {
@@ -75,25 +89,25 @@ func (u *unit) firstWord(to, from types.Type, x value) *lir.Value {
 }
 
 func (in *instance) changeInterface(instr ssa.Value, operand ssa.Value) value {
-	return in.unlessTypesReplaced(instr.(ssa.Instruction), func() []*lir.Value {
+	return in.unlessOutdated(instr.(ssa.Instruction), func() []*lir.Value {
 		x := in.value(operand)
 		first := in.firstWord(instr.Type(), operand.Type(), x)
 		if !hasMethods(instr.Type()) {
 			return value{first, x[1]}
 		}
 		return in.Usually(in.nonZero(first), lir.Just(first, x[1]), in.byOp(instr.(ssa.Instruction)))
-	})
+	}, operand)
 }
 
 func (in *instance) typeAssert(instr *ssa.TypeAssert) []value {
 	s := in.shapeOf(instr.AssertedType)
-	scalars := in.unlessTypesReplaced(instr, func() []*lir.Value {
+	scalars := in.unlessOutdated(instr, func() []*lir.Value {
 		holds, asserted := in.assertion(instr)
 		if !instr.CommaOk {
 			return in.Usually(holds, asserted, in.byOp(instr))
 		}
 		return append(in.Choose(holds, asserted, func() []*lir.Value { return in.zero(s) }), holds)
-	})
+	}, instr.X)
 	results, rest := in.take(nil, s, scalars)
 	return append(results, rest)
 }

@@ -15,7 +15,7 @@ import (
 
 // mayHoldOldTypes reports whether only ops can find the keys of a map.
 func (in *instance) mayHoldOldTypes(m ssa.Value) bool {
-	return in.TypesReplaced().Load() && types.IsInterface(m.Type().Underlying().(*types.Map).Key())
+	return in.HasOutdatedTypes() && types.IsInterface(m.Type().Underlying().(*types.Map).Key())
 }
 
 // accessMap calls keyed with the key itself or, if that is nil, general with its address.
@@ -74,11 +74,14 @@ func (in *instance) nextTurn(instr *ssa.Next) []value {
 	}
 	parts[0] = in.Help((*host.MapIterator).Next, iterator, wanted[1], wanted[2])
 	m := instr.Iter.(*ssa.Range).X.Type().Underlying().(*types.Map)
+	current := func(t types.Type, field uintptr) value {
+		return in.load(in.shapeOf(t), in.Load(iterator, pointerAt(field)))
+	}
 	if wanted[1].IsConst(1) {
-		parts[1] = in.load(in.shapeOf(m.Key()), in.Load(iterator, pointerAt(unsafe.Offsetof(host.MapIterator{}.Key))))
+		parts[1] = current(m.Key(), unsafe.Offsetof(host.MapIterator{}.Key))
 	}
 	if wanted[2].IsConst(1) {
-		parts[2] = in.load(in.shapeOf(m.Elem()), in.Load(iterator, pointerAt(unsafe.Offsetof(host.MapIterator{}.Elem))))
+		parts[2] = current(m.Elem(), unsafe.Offsetof(host.MapIterator{}.Elem))
 	}
 	return parts
 }

@@ -119,6 +119,9 @@ func (compiler) Callback(k host.Linker, callee *frame.Code, c *abi.Convention) *
 		results := u.callUnit(callee, c, field(unsafe.Offsetof(abi.Registers{}.Func)), args)
 		for i, p := range c.Results {
 			base, scalar := u.registerOf(registers, p)
+			if !p.IsPointer() && !p.IsFloat() {
+				scalar.Kind = reflect.Uint64 // all of it is read next, which would wait for a narrower store
+			}
 			u.Put(base, scalar, results[i])
 		}
 		u.Return()

@@ -209,8 +209,19 @@ func isRead(instr ssa.Instruction) bool {
 		return instr.Op == token.MUL && isUsed(instr)
 	case *ssa.Lookup:
 		return !instr.CommaOk
+	case *ssa.Convert:
+		return readsSlice(instr)
 	}
 	return false
+}
+
+// readsSlice reports whether v is string(x) for a slice x. The compiler looks up such a key among the calls.
+func readsSlice(v ssa.Value) bool {
+	conversion, ok := v.(*ssa.Convert)
+	if ok {
+		_, ok = conversion.X.Type().Underlying().(*types.Slice)
+	}
+	return ok
 }
 
 // copiedEarly reports whether the compiler evaluates instr among the calls, into a temporary.
@@ -219,6 +230,9 @@ func copiedEarly(instr ssa.Instruction) bool {
 	if load, ok := v.(*ssa.UnOp); ok && load.Op == token.MUL && literalOf(load.X) == nil {
 		return false
 	}
+	if lookup, ok := v.(*ssa.Lookup); ok && readsSlice(lookup.Index) {
+		return true
+	}
 	boxed := slices.ContainsFunc(*v.Referrers(), is[*ssa.MakeInterface])
 	switch t := v.Type().Underlying().(type) {
 	case *types.Slice:
@@ -226,7 +240,8 @@ func copiedEarly(instr ssa.Instruction) bool {
 	case *types.Struct, *types.Array:
 		return boxed
 	case *types.Basic:
-		return boxed && (t.Info()&(types.IsBoolean|types.IsComplex) != 0 || t.Kind() == types.Int8 || t.Kind() == types.Uint8)
+		isByte := t.Kind() == types.Int8 || t.Kind() == types.Uint8
+		return boxed && (isByte || t.Info()&(types.IsBoolean|types.IsComplex) != 0)
 	}
 	return false
 }
@@ -246,7 +261,8 @@ func OnlyForLength(load *ssa.UnOp) bool {
 	if _, ok := load.Type().Underlying().(*types.Array); !ok {
 		return false
 	}
-	if len(*load.Referrers()) > 0 || b.Instrs[len(b.Instrs)-2] != load || len(b.Succs) != 1 || b.Succs[0].Comment != "rangeindex.loop" {
+	entersLoop := len(b.Succs) == 1 && b.Succs[0].Comment == "rangeindex.loop"
+	if !entersLoop || len(*load.Referrers()) > 0 || b.Instrs[len(b.Instrs)-2] != load {
 		return false
 	}
 	switch p := load.X.(type) {

@@ -134,8 +134,8 @@ func (m *Map) setMethods(value, pointer *abi.Type, valueSet, pointerSet *types.M
 }
 
 // Forget makes Of build anew t, its instances if it is generic, and every type that mentions
-// these. It reports whether any had been built.
-func (m *Map) Forget(t types.Type) bool {
+// these. It returns the runtime types that had been built.
+func (m *Map) Forget(t types.Type) (outdated []*abi.Type) {
 	var stale []types.Type
 	if named, ok := t.(*types.Named); ok && named.TypeParams().Len() > 0 && named.TypeArgs().Len() == 0 {
 		for _, built := range m.types.Keys() {
@@ -147,7 +147,7 @@ func (m *Map) Forget(t types.Type) bool {
 		stale = append(stale, t)
 	}
 	if stale == nil {
-		return false
+		return nil
 	}
 	// The runtime types form a graph with cycles: walk it backwards from t.
 	users := map[*abi.Type][]types.Type{}
@@ -162,10 +162,10 @@ func (m *Map) Forget(t types.Type) bool {
 		if rt, ok := m.types.At(stale[0]).(*abi.Type); ok {
 			m.types.Delete(stale[0])
 			m.forgotten.Set(stale[0], append(m.Forgotten(stale[0]), rt))
-			stale = append(stale, users[rt]...)
+			stale, outdated = append(stale, users[rt]...), append(outdated, rt)
 		}
 	}
-	return true
+	return outdated
 }
 
 // Forgotten returns the runtime types that t has had before.

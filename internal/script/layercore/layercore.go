@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash"
 	"hash/maphash"
+	"iter"
 	"runtime"
 	"slices"
 	"time"
@@ -27,6 +28,14 @@ func sortAs[E int | int32 | int64 | uint8 | uint32 | uint64 | float32 | float64 
 	s, ok := x.([]E)
 	slices.Sort(s)
 	return ok
+}
+
+// Pull is iter.Pull for a sequence that passes its values by other means.
+func Pull(seq func(pause func() bool)) (resume func() bool, stop func()) {
+	next, stop := iter.Pull(func(yield func(struct{}) bool) {
+		seq(func() bool { return yield(struct{}{}) })
+	})
+	return func() bool { _, ok := next(); return ok }, stop
 }
 
 // A Handle is a unique.Handle[any]. The field hides that type, which the layer of unique replaces.

@@ -13,6 +13,7 @@ func init() {
 		{"Intern", p.Intern},
 		{"MakeWeak", p.MakeWeak},
 		{"PBKDF2", p.PBKDF2},
+		{"Pull", p.Pull},
 		{"Scan", p.Scan},
 		{"Sort", p.Sort},
 		{"Weak", (*p.Weak)(nil)},

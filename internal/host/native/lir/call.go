@@ -1,7 +1,9 @@
 package lir
 
 import (
+	"math"
 	"reflect"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -65,15 +67,20 @@ func (b *Builder) receive(places []abi.Place) []*Value {
 	return values
 }
 
-func (b *Builder) call(callee *Callee, closure, code *Value, args []*Value) []*Value {
+func (b *Builder) call(callee *Callee, closure, code *Value, args []*Value, borrowed ...*Value) []*Value {
 	args = append([]*Value{closure, code}, b.pass(callee.Convention.Args, args)...)
+	for i, arg := range args {
+		if slices.Contains(borrowed, arg) {
+			callee.Borrows |= 1 << i
+		}
+	}
 	b.add(Value{Op: Call, Call: callee, Args: args})
 	return b.receive(callee.Convention.Results)
 }
 
-// CallNative calls the code at an address, which may be abi.CallGo.
-func (b *Builder) CallNative(c *abi.Convention, closure, code *Value, args []*Value) []*Value {
-	return b.call(&Callee{Native: true, Convention: c}, closure, code, args)
+// CallNative calls the code at an address, which may be abi.CallGo. It keeps no copy of the borrowed args.
+func (b *Builder) CallNative(c *abi.Convention, closure, code *Value, args []*Value, borrowed ...*Value) []*Value {
+	return b.call(&Callee{Native: true, Convention: c}, closure, code, args, borrowed...)
 }
 
 // CallGo calls a compiled function for the script.
@@ -90,7 +97,7 @@ func (b *Builder) Help(function any, args ...*Value) []*Value {
 // Lend is Help for a function that keeps none of the pointers that it is given.
 func (b *Builder) Lend(function any, args ...*Value) []*Value {
 	callee := b.helper(function)
-	callee.Borrows = true
+	callee.Borrows = math.MaxUint64
 	return b.call(callee, b.Pointer(callee.Function), b.Int(0), args)
 }
 

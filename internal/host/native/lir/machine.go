@@ -2,6 +2,7 @@ package lir
 
 import (
 	"errors"
+	"slices"
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
@@ -133,14 +134,7 @@ func (f *Func) Assemble(p *Processor) (*frame.Code, error) {
 func (f *Func) isPure() bool {
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
-			if v.Op != Store {
-				continue
-			}
-			base := v.address()[0]
-			for base.Op == Offset {
-				base = base.Args[0]
-			}
-			if base.Op != Local && base.Op != PointerCell && base.Op != Arguments {
+			if v.Op == Store && !slices.Contains([]Op{Local, PointerCell, Arguments}, v.address()[0].base().Op) {
 				return false
 			}
 		}

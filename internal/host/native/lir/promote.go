@@ -183,11 +183,8 @@ func (f *Func) findLocals() map[*Value]bool {
 	for _, b := range f.Blocks {
 		for v := range b.all {
 			for i, arg := range v.Args {
-				for arg.Op == Offset {
-					arg = arg.Args[0]
-				}
-				if arg.Op == Alloc && !borrows(v, i) {
-					delete(locals, arg)
+				if variable := arg.base(); variable.Op == Alloc && !borrows(v, i) {
+					delete(locals, variable)
 				}
 			}
 		}
@@ -202,7 +199,7 @@ func borrows(v *Value, arg int) bool {
 	case Store:
 		return arg > 0
 	case Call:
-		return v.Call.Borrows
+		return v.Call.Borrows>>arg&1 != 0
 	}
 	return false
 }

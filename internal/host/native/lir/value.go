@@ -167,12 +167,23 @@ type Callee struct {
 	Native     bool
 	Reason     abi.Reason
 	Convention *abi.Convention
-	Borrows    bool           // it keeps none of the pointers that it is given
+	Borrows    uint64         // the Args of which it keeps no copy, a bit for each
 	Function   unsafe.Pointer // for a Check, the function value to call
 }
 
 // IsConst reports whether v is the integer or the pointer n.
 func (v *Value) IsConst(n int64) bool { return v.Op == Const && v.Int == n && !v.Type.IsFloat() }
+
+// InPlainVariable reports whether v points into an Alloc that holds no pointers.
+func (v *Value) InPlainVariable() bool { return v.base().Op == Alloc && !v.base().Shape.HasPointers() }
+
+// base returns the address of which v is an Offset, or v.
+func (v *Value) base() *Value {
+	for v.Op == Offset {
+		v = v.Args[0]
+	}
+	return v
+}
 
 // floating reports whether v belongs to no block, and is made wherever it is needed.
 func (v *Value) floating() bool { return v.Op <= PointerCell }

@@ -121,7 +121,44 @@ func bitsAndComplex() {
 	}
 }
 
+var keptRows [][]int
+
+func fill(row []int, depth int) []int {
+	if row[depth%len(row)] += depth; depth > 0 {
+		return fill(row, depth-1)
+	}
+	return row
+}
+
+func total(row *[4]int, depth int) int {
+	if row[depth%4]++; depth == 0 {
+		return copy(row[1:], append(row[:1], 9))
+	}
+	return row[1] + total(row, depth-1)
+}
+
+func keepSecond(first, second []int, depth int) {
+	if first[0]++; depth > 0 {
+		keepSecond(first, second[:], depth-1)
+	} else {
+		keptRows = append(keptRows, second)
+	}
+}
+
+func lendVariables() {
+	for i := range 300 {
+		var lent, returned, kept, both [4]int
+		lent[0], returned[0], kept[0], both[0] = i, i, i, i
+		note(total(&lent, i%9), lent[2])
+		keptRows = append(keptRows, fill(returned[:], 5))
+		keepSecond(lent[:], kept[:], 2)
+		keepSecond(both[:], both[:], 2)
+	}
+	note(keptRows)
+}
+
 func main() {
+	section("lending", lendVariables)
 	section("strings", compareStrings)
 	section("bytes", borrowBytes)
 	section("fields", compareFields)

@@ -1,7 +1,7 @@
 // Package iter is the generic layer of the standard package.
 package iter
 
-import "runtime"
+import "github.com/gpurepl/gpurepl/internal/script/layercore"
 
 // Seq is an iterator over values.
 type Seq[V any] func(yield func(V) bool)
@@ -20,58 +20,24 @@ func Pull[V any](seq Seq[V]) (next func() (V, bool), stop func()) {
 	}, stop
 }
 
-// Pull2 is Pull for pairs. The sequence runs in a goroutine that takes turns with the caller.
+// Pull2 is Pull for pairs.
 func Pull2[K, V any](seq Seq2[K, V]) (next func() (K, V, bool), stop func()) {
-	type step struct {
-		key     K
-		value   V
-		ok      bool
-		failure any
-		exits   bool // by runtime.Goexit
+	type pair struct {
+		key   K
+		value V
 	}
-	var started, ended bool
-	resume, steps := make(chan struct{}), make(chan step)
-	produce := func() {
-		wanted, returned := true, false
-		defer func() { steps <- step{failure: recover(), exits: !returned} }()
+	var current pair
+	resume, stop := layercore.Pull(func(pause func() bool) {
 		seq(func(key K, value V) bool {
-			if wanted {
-				steps <- step{key: key, value: value, ok: true}
-				_, wanted = <-resume
-			}
-			return wanted
+			current = pair{key, value}
+			return pause()
 		})
-		returned = true
-	}
-	receive := func() step {
-		s := <-steps
-		ended = !s.ok
-		if s.failure != nil {
-			panic(s.failure)
-		} else if s.exits {
-			runtime.Goexit()
+	})
+	return func() (key K, value V, ok bool) {
+		if ok = resume(); ok {
+			key, value = current.key, current.value
 		}
-		return s
-	}
-	next = func() (key K, value V, ok bool) {
-		switch {
-		case ended:
-			return key, value, false
-		case started:
-			resume <- struct{}{}
-		default:
-			started = true
-			go produce()
-		}
-		s := receive()
-		return s.key, s.value, s.ok
-	}
-	stop = func() {
-		if started && !ended {
-			close(resume)
-			receive()
-		}
-		ended = true
-	}
-	return next, stop
+		current = pair{}
+		return key, value, ok
+	}, stop
 }
