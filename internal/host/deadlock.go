@@ -158,7 +158,8 @@ var wakers = map[string][]string{
 func wakesLater(fn *types.Func) bool {
 	path := fn.Pkg().Path()
 	// Our own packages call back later only through a function or a channel that they are given.
-	if strings.HasPrefix(path, ownModule) && !slices.Contains([]string{"For", "Reports", "Time", "Try"}, fn.Name()) {
+	callsAtOnce := slices.Contains([]string{"For", "Pull", "Reports", "Time", "Try"}, fn.Name())
+	if strings.HasPrefix(path, ownModule) && !callsAtOnce {
 		sig := fn.Type().String()
 		isDriver := strings.Contains(path, "/hsa") || strings.HasSuffix(path, "/cu")
 		return isDriver || strings.Contains(sig, "chan") || strings.Count(sig, "func(") > 1

@@ -45,7 +45,6 @@ func TestFailures(t *testing.T) {
 		{"deadlock with an unused ticker", "func main() { if len(os.Args) > 9 { <-time.Tick(1) }; select {} }", "", "fatal error: all goroutines are asleep..."},
 		{"deadlock after a timer", "func main() { <-time.After(1); select {} }", "", "fatal error: all goroutines are asleep..."},
 		{"deadlock in a coroutine", "func main() { next, _ := iter.Pull(func(func(int) bool) { select {} }); next() }", "", "fatal error: all goroutines are asleep..."},
-		{"deadlock beside a coroutine", "func main() { next, _ := iter.Pull(slices.Values([]int{1})); next(); select {} }", "", "fatal error: all goroutines are asleep..."},
 		{"locked twice", "func main() { var mu sync.Mutex; mu.Lock(); mu.Lock() }", "", "fatal error: all goroutines are asleep..."},
 		{"unlocked twice", "func main() { var mu sync.Mutex; mu.Unlock() }", "", "fatal error: sync: unlock of unlocked mutex..."},
 		{"Goexit", "func main() { defer fmt.Print(1); runtime.Goexit() }", "1", "fatal error: no goroutines..."},
@@ -63,6 +62,14 @@ func TestFailures(t *testing.T) {
 				t.Errorf("output %q and error\n%v\nwant %q and\n%s", output, err, c.output, c.err)
 			}
 		})
+	}
+}
+
+// This has a process of its own, since a coroutine that nobody stops is never collected.
+func TestDeadlockBesideACoroutine(t *testing.T) {
+	src := mainWith("func main() { next, _ := iter.Pull(slices.Values([]int{1})); next(); select {} }")
+	if got, _ := runProcess(t, writeScript(t, src)); !strings.HasPrefix(string(got), "fatal error: all goroutines") {
+		t.Errorf("output %q", got)
 	}
 }
 
@@ -154,13 +161,15 @@ func TestCancelInPureCallback(t *testing.T) {
 
 func TestCoroutineOutlivesAFailedCall(t *testing.T) {
 	s := loadScript(t, mainWith(`var next func() (int, bool)
+var stop func()
 func count(yield func(int) bool) { for i := 0; yield(i); i++ {} }
+func finish() int { defer stop(); return skip() }
 func skip() (last int) { for range 1000 { last, _ = next() }; return last }
-func main() { next, _ = iter.Pull(count); skip(); next(); os.Exit(1) }`))
+func main() { next, stop = iter.Pull(count); skip(); next(); os.Exit(1) }`))
 	if err := s.Run(t.Context(), s.pkg); err == nil {
 		t.Fatal("main has returned")
 	}
-	if got := s.call(t, "skip"); got != 2000 {
+	if got := s.call(t, "finish"); got != 2000 {
 		t.Errorf("the sequence has got to %v", got)
 	}
 }

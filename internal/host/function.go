@@ -48,10 +48,12 @@ type Body struct {
 	// Static reports whether a slot holds a constant.
 	Static func(Slot) bool
 	// ClearDead clears what the frame at values holds for nothing after an instruction.
-	ClearDead func(at ssa.Instruction, values unsafe.Pointer)
-	// Instantiate makes the variables of a, and returns the address of each slot and the code to run.
-	Instantiate func(a *Activation, values unsafe.Pointer) (slots []unsafe.Pointer, run func())
+	ClearDead   func(at ssa.Instruction, values unsafe.Pointer)
+	Instantiate Instantiator
 }
+
+// An Instantiator makes the variables of a, and returns the address of each slot and the code to run.
+type Instantiator func(a *Activation, values unsafe.Pointer) (slots []unsafe.Pointer, run func())
 
 // Every Body starts with these slots, which hold booleans.
 const (

@@ -32,9 +32,10 @@ func (m *Machine) initOrder(main *types.Package) []*types.Package {
 	slices.SortFunc(waiting, func(a, b *types.Package) int { return cmp.Compare(a.Path(), b.Path()) })
 
 	var order []*types.Package
+	isWaiting := func(pkg *types.Package) bool { return !done[pkg] }
 	for {
 		i := slices.IndexFunc(waiting, func(pkg *types.Package) bool {
-			return !done[pkg] && !slices.ContainsFunc(pkg.Imports(), func(imported *types.Package) bool { return !done[imported] })
+			return isWaiting(pkg) && !slices.ContainsFunc(pkg.Imports(), isWaiting)
 		})
 		if i < 0 {
 			return order

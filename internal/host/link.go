@@ -169,5 +169,6 @@ func (f *function) binding(closure *abi.Func, i int) unsafe.Pointer {
 
 // isWrapper reports whether go/ssa has made fn to adapt a method's receiver.
 func isWrapper(fn *ssa.Function) bool {
-	return strings.HasPrefix(fn.Synthetic, "wrapper ") || strings.HasPrefix(fn.Synthetic, "thunk ") || strings.HasPrefix(fn.Synthetic, "bound ")
+	kind, _, _ := strings.Cut(fn.Synthetic, " ")
+	return kind == "wrapper" || kind == "thunk" || kind == "bound"
 }

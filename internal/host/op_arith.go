@@ -135,8 +135,10 @@ type number interface {
 }
 
 var numberConversions = map[reflect.Kind]func(to reflect.Kind, dst, x Slot) Op{
-	reflect.Int8: convertFrom[int8], reflect.Int16: convertFrom[int16], reflect.Int32: convertFrom[int32], reflect.Int64: convertFrom[int64],
-	reflect.Uint8: convertFrom[uint8], reflect.Uint16: convertFrom[uint16], reflect.Uint32: convertFrom[uint32], reflect.Uint64: convertFrom[uint64],
+	reflect.Int8: convertFrom[int8], reflect.Int16: convertFrom[int16],
+	reflect.Int32: convertFrom[int32], reflect.Int64: convertFrom[int64],
+	reflect.Uint8: convertFrom[uint8], reflect.Uint16: convertFrom[uint16],
+	reflect.Uint32: convertFrom[uint32], reflect.Uint64: convertFrom[uint64],
 	reflect.Float32: convertFrom[float32], reflect.Float64: convertFrom[float64],
 }
 

@@ -104,9 +104,12 @@ func (b *OpBuilder) appendTo(args []ssa.Value, in []Slot, dst Slot) Op {
 }
 
 var extremes = map[reflect.Kind]func(largest bool, in []Slot, dst Slot) Op{
-	reflect.Int8: extreme[int8], reflect.Int16: extreme[int16], reflect.Int32: extreme[int32], reflect.Int64: extreme[int64],
-	reflect.Uint8: extreme[uint8], reflect.Uint16: extreme[uint16], reflect.Uint32: extreme[uint32], reflect.Uint64: extreme[uint64],
-	reflect.Float32: extreme[float32], reflect.Float64: extreme[float64], reflect.String: extreme[string],
+	reflect.Int8: extreme[int8], reflect.Int16: extreme[int16],
+	reflect.Int32: extreme[int32], reflect.Int64: extreme[int64],
+	reflect.Uint8: extreme[uint8], reflect.Uint16: extreme[uint16],
+	reflect.Uint32: extreme[uint32], reflect.Uint64: extreme[uint64],
+	reflect.Float32: extreme[float32], reflect.Float64: extreme[float64],
+	reflect.String: extreme[string],
 }
 
 func extreme[T number | string](largest bool, in []Slot, dst Slot) Op {

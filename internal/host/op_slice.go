@@ -72,7 +72,8 @@ func (b *OpBuilder) slice(instr *ssa.Slice) Op {
 		base, length, size := b.address(instr.X), int(array.Len()), b.elem(array).Size()
 		if isMake(instr) {
 			return func(a *Activation) {
-				*at[abi.Slice](a, dst) = abi.Slice{Data: base(a), Len: len(make([]struct{}, indices.high.get(a), length)), Cap: length}
+				checked := make([]struct{}, indices.high.get(a), length)
+				*at[abi.Slice](a, dst) = abi.Slice{Data: base(a), Len: len(checked), Cap: length}
 			}
 		}
 		return func(a *Activation) {
@@ -82,7 +83,8 @@ func (b *OpBuilder) slice(instr *ssa.Slice) Op {
 	x := b.slot(instr.X)
 	return func(a *Activation) {
 		s := *at[string](a, x)
-		part := indices.apply(a, abi.Slice{Data: unsafe.Pointer(unsafe.StringData(s)), Len: len(s), Cap: len(s)}, 1, false)
+		whole := abi.Slice{Data: unsafe.Pointer(unsafe.StringData(s)), Len: len(s), Cap: len(s)}
+		part := indices.apply(a, whole, 1, false)
 		*at[string](a, dst) = unsafe.String((*byte)(part.Data), part.Len)
 	}
 }
@@ -119,7 +121,8 @@ func (b *bounds) outOfRange(capacity, low, high, limit int, isSlice bool) {
 	if negative {
 		form[0] = form[1]
 	}
-	panic(runtimeError("runtime error: slice bounds out of range " + strings.NewReplacer("X", text, "Y", strconv.Itoa(bound)).Replace(form[0])))
+	bounds := strings.NewReplacer("X", text, "Y", strconv.Itoa(bound)).Replace(form[0])
+	panic(runtimeError("runtime error: slice bounds out of range " + bounds))
 }
 
 func (b *OpBuilder) makeSlice(instr *ssa.MakeSlice) Op {
@@ -132,7 +135,8 @@ func (b *OpBuilder) sliceToArray(instr *ssa.SliceToArrayPointer) Op {
 	return func(a *Activation) {
 		s := at[abi.Slice](a, x)
 		if int64(s.Len) < length {
-			panic(runtimeError(fmt.Sprintf("runtime error: cannot convert slice with length %d to array or pointer to array with length %d", s.Len, length)))
+			const message = "cannot convert slice with length %d to array or pointer to array with length %d"
+			panic(runtimeError("runtime error: " + fmt.Sprintf(message, s.Len, length)))
 		}
 		*at[unsafe.Pointer](a, dst) = s.Data
 	}

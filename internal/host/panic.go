@@ -193,7 +193,8 @@ func lengthOutOfRange(length, capacity int) { zero *= len(make([]struct{}, lengt
 
 const rangeFunction = "runtime error: range function "
 
-// IterationContinued panics for a call of the body of a loop over a function, given the state that go/ssa keeps of that.
+// IterationContinued panics for a call of the body of a loop over a function,
+// given the state that go/ssa keeps of that.
 func IterationContinued(state int) {
 	after := "function for loop body returned false"
 	switch state {

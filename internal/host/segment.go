@@ -12,13 +12,13 @@ import (
 // A segment is a run of native calls between Go's entering native code and its return.
 // Package abi explains the two arrays that hold their frames.
 type segment struct {
-	abi.Context  // first, since native code knows only its address
-	activation   *Activation
-	outer, inner *segment // the one before it on the thread, and the one that is ready to come after it
-	chunk        int      // how many of the thread's are in use
-	depth        uintptr  // of the pointers in the goroutine's stack
-	crowded      bool     // a call has found no room for its pointers
-	slots        []unsafe.Pointer
+	abi.Context   // first, since native code knows only its address
+	activation    *Activation
+	outer, inner  *segment // the one before it on the thread, and the one that is ready to come after it
+	chunk         int      // how many of the thread's are in use
+	depth         uintptr  // of the pointers in the goroutine's stack
+	outOfPointers bool     // a call has found no room, so the array is to grow
+	slots         []unsafe.Pointer
 }
 
 func segmentOf(c *abi.Context) *segment { return (*segment)(unsafe.Pointer(c)) }
@@ -60,7 +60,7 @@ func (a *Activation) runNative(code *frame.Code, arg unsafe.Pointer) {
 	// Most callbacks are short, and clearing a large array would be most of their cost.
 	var few [8]unsafe.Pointer
 	if need := code.Room.Pointers; outer.Pointers+need > outer.PointerBytes && outer.outer != nil {
-		outer.crowded = true
+		outer.outOfPointers = true
 		s.withPointers(max(need, outer.PointerBytes), nil, code.Address(), arg)
 	} else if need > unsafe.Sizeof(few) {
 		s.withPointers(need, nil, code.Address(), arg)
@@ -155,8 +155,8 @@ func (s *segment) drive(pointers []unsafe.Pointer, code uintptr, arg unsafe.Poin
 			continue
 		}
 		clear(pointers[s.Pointers/8:]) // what calls that have returned left behind
-		if code = *wordAt(s.Words); s.crowded && len(pointers) < mostPointers {
-			s.crowded = false
+		if code = *wordAt(s.Words); s.outOfPointers && len(pointers) < mostPointers {
+			s.outOfPointers = false
 			s.withPointers(s.PointerBytes, pointers, code, nil)
 			return
 		}

@@ -47,7 +47,10 @@ type (
 
 // The package path comes after the part of a descriptor that depends on the kind.
 func TestMethodTableOfEachKind(t *testing.T) {
-	for _, v := range []any{new(namedInt), new(namedArray), new(namedChan), new(namedFunc), new(namedMap), new(namedPointer), new(namedSlice), new(namedStruct), new(namedIface)} {
+	for _, v := range []any{
+		new(namedInt), new(namedArray), new(namedChan), new(namedFunc), new(namedMap),
+		new(namedPointer), new(namedSlice), new(namedStruct), new(namedIface),
+	} {
 		compiled := reflect.TypeOf(v).Elem()
 		declared := Declare(Declaration{Shape: Of(compiled), String: "p.T", PkgPath: "a/p", Named: true, Params: 3})
 		switch compiled.Kind() {
@@ -56,7 +59,8 @@ func TestMethodTableOfEachKind(t *testing.T) {
 		case reflect.Func:
 			declared.SetUnderlying(Of(compiled))
 		}
-		if r := declared.Reflect(); r.PkgPath() != "a/p" || r.Name() != "T" || r.Kind() != compiled.Kind() || !compiled.ConvertibleTo(r) {
+		r := declared.Reflect()
+		if r.PkgPath() != "a/p" || r.Name() != "T" || r.Kind() != compiled.Kind() || !compiled.ConvertibleTo(r) {
 			t.Errorf("a copy of %s is %s.%s of kind %s", compiled, r.PkgPath(), r.Name(), r.Kind())
 		}
 	}

@@ -106,9 +106,10 @@ var callers = [...]func(unsafe.Pointer, argRegisters) resultRegisters{
 }
 
 func callWith[A, B, C num | ptr](fn unsafe.Pointer, in argRegisters) (out resultRegisters) {
-	type signature func(num, num, num, num, num, num, num, num, num, float64, float64, float64, float64) (A, B, C, float64, float64)
+	type signature func(_, _, _, _, _, _, _, _, _ num, _, _, _, _ float64) (A, B, C, float64, float64)
 	w, float := &in.words, func(i int) float64 { return math.Float64frombits(in.floats[i]) }
-	a, b, c, x, y := (*(*signature)(unsafe.Pointer(&fn)))(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], float(0), float(1), float(2), float(3))
+	f := *(*signature)(unsafe.Pointer(&fn))
+	a, b, c, x, y := f(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], float(0), float(1), float(2), float(3))
 	setResult(&out, 0, a)
 	setResult(&out, 1, b)
 	setResult(&out, 2, c)

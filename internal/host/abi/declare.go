@@ -47,7 +47,8 @@ func Declare(d Declaration) *Type {
 
 // DeclarePointer declares *t with room for methods. It must precede any other use of *t.
 func (t *Type) DeclarePointer(pkgPath string, methods int) *Type {
-	p := Declare(Declaration{Shape: For[*byte](), String: "*" + t.Reflect().String(), PkgPath: pkgPath, Methods: methods})
+	name := "*" + t.Reflect().String()
+	p := Declare(Declaration{Shape: For[*byte](), String: name, PkgPath: pkgPath, Methods: methods})
 	as[elemType](p).elem = t
 	t.pointer = register(p)
 	return p
@@ -60,7 +61,8 @@ func (t *Type) SetUnderlying(u *Type) {
 	copy(bytesOf(t, size)[header:], bytesOf(u, size)[header:])
 	if t.Kind() == reflect.Func {
 		f := u.Reflect()
-		params := unsafe.Slice((**Type)(unsafe.Add(unsafe.Pointer(t.methodTable()), unsafe.Sizeof(methodTable{}))), f.NumIn()+f.NumOut())
+		afterTable := unsafe.Add(unsafe.Pointer(t.methodTable()), unsafe.Sizeof(methodTable{}))
+		params := unsafe.Slice((**Type)(afterTable), f.NumIn()+f.NumOut())
 		for i, p := range slices.AppendSeq(slices.Collect(f.Ins()), f.Outs()) {
 			params[i] = Of(p)
 		}
@@ -120,7 +122,8 @@ func (t *Type) SetMethods(methods []Method) {
 	table := t.methodTable()
 	entries := unsafe.Slice((*methodEntry)(unsafe.Add(unsafe.Pointer(table), table.start)), len(methods))
 	for i, m := range methods {
-		entries[i] = methodEntry{m.encodeName(), register(m.Type), offset(addReflectOff(m.ByWord)), offset(addReflectOff(m.ByValue))}
+		byWord, byValue := offset(addReflectOff(m.ByWord)), offset(addReflectOff(m.ByValue))
+		entries[i] = methodEntry{m.encodeName(), register(m.Type), byWord, byValue}
 		if token.IsExported(m.Name) {
 			table.exported++
 		}
@@ -131,7 +134,8 @@ func (t *Type) SetMethods(methods []Method) {
 // sortMethods puts methods in the order in which the runtime matches them with an interface's.
 func sortMethods(methods []Method) {
 	slices.SortFunc(methods, func(a, b Method) int {
-		return cmp.Or(cmp.Compare(exportedFlag(b.Name), exportedFlag(a.Name)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.PkgPath, b.PkgPath))
+		exportedFirst := cmp.Compare(exportedFlag(b.Name), exportedFlag(a.Name))
+		return cmp.Or(exportedFirst, cmp.Compare(a.Name, b.Name), cmp.Compare(a.PkgPath, b.PkgPath))
 	})
 }
 

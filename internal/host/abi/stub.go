@@ -38,7 +38,8 @@ func (f *Func) Code() (unsafe.Pointer, error) {
 		funcs := new([stubCount]*Func)
 		code, err := mapCode(assembleStubs(funcs))
 		if err != nil {
-			return nil, fmt.Errorf("the scripts of this process have more than %d methods, and room for more was refused: %w", stubCount, err)
+			const message = "the scripts of this process have more than %d methods, and room for more was refused: %w"
+			return nil, fmt.Errorf(message, stubCount, err)
 		}
 		register(funcs)
 		stubs.funcs, stubs.code, stubs.used = funcs, unsafe.Pointer(&code[0]), 0

@@ -34,7 +34,8 @@ func (d *DeferredCall) Gather(words, pointers unsafe.Pointer) unsafe.Pointer {
 		if field := unsafe.Add(record, cell.Offset); cell.IsPointer() {
 			*(*unsafe.Pointer)(field) = *(*unsafe.Pointer)(unsafe.Add(pointers, cell.At))
 		} else {
-			copy(unsafe.Slice((*byte)(field), cell.Size()), unsafe.Slice((*byte)(unsafe.Add(words, cell.At)), cell.Size()))
+			held := unsafe.Slice((*byte)(unsafe.Add(words, cell.At)), cell.Size())
+			copy(unsafe.Slice((*byte)(field), len(held)), held)
 		}
 	}
 	return record

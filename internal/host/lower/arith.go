@@ -46,7 +46,8 @@ func (l *lowerer) binary(instr *ssa.BinOp) {
 	x, doneX := l.variable(l.slot(instr.X))
 	defer doneX()
 	y := l.slot(instr.Y)
-	if c, ok := l.resolve(instr.Y).Value.(*ssa.Const); !ok || c.Value.Kind() != constant.Int || constant.Sign(c.Value) <= 0 {
+	c, isConstant := l.resolve(instr.Y).Value.(*ssa.Const)
+	if !isConstant || c.Value.Kind() != constant.Int || constant.Sign(c.Value) <= 0 {
 		switch instr.Op {
 		case token.QUO, token.REM, token.SHL, token.SHR:
 			var doneY func()

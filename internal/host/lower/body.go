@@ -61,7 +61,7 @@ func Function(linker host.Linker, fn *ssa.Function) *host.Body {
 	return l.body
 }
 
-func instantiator(homes []home, fields *abi.Type, compiled constructor) func(*host.Activation, unsafe.Pointer) ([]unsafe.Pointer, func()) {
+func instantiator(homes []home, fields *abi.Type, compiled constructor) host.Instantiator {
 	return func(a *host.Activation, frame unsafe.Pointer) ([]unsafe.Pointer, func()) {
 		run, variables := compiled(frameOf(a))
 		slots := make([]unsafe.Pointer, len(homes))
@@ -154,7 +154,10 @@ func isFixedAddress(v ssa.Value) bool {
 		return isFixedAddress(v.X)
 	case *ssa.IndexAddr:
 		index, ok := v.Index.(*ssa.Const)
-		return ok && isFixedAddress(v.X) && uint64(index.Int64()) < uint64(pointee(v.X).Underlying().(*types.Array).Len())
+		if !ok || !isFixedAddress(v.X) {
+			return false
+		}
+		return uint64(index.Int64()) < uint64(pointee(v.X).Underlying().(*types.Array).Len())
 	}
 	return false
 }

@@ -15,7 +15,8 @@ func (al *allocator) coalesce(g *order.Flow) {
 	for _, b := range g.Postorder {
 		for phi := range order.Phis(b) {
 			if users := *phi.Referrers(); len(users) == 1 && users[0].Block() == b {
-				if next, ok := users[0].(*ssa.BinOp); ok && al.Shape(next.Type()) == al.Shape(phi.Type()) && al.owners[next] == nil {
+				next, ok := users[0].(*ssa.BinOp)
+				if ok && al.Shape(next.Type()) == al.Shape(phi.Type()) && al.owners[next] == nil {
 					al.owners[next], al.shared[next] = phi, true
 				}
 			}

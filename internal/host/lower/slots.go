@@ -204,7 +204,8 @@ func (al *allocator) rent(s host.Slot, v value) {
 // inherit gives v the slot of x, if v is the last to use that.
 func (al *allocator) inherit(v *ssa.BinOp, x ssa.Value) {
 	old := al.resolve(x)
-	if s, ok := al.slots[old]; ok && !al.shared[v] && !al.shared[old.Value] && al.last[old.Value] == v && al.homes[s].shape == al.Shape(v.Type()) {
+	endsHere := !al.shared[old.Value] && al.last[old.Value] == v
+	if s, ok := al.slots[old]; ok && endsHere && !al.shared[v] && al.homes[s].shape == al.Shape(v.Type()) {
 		delete(al.slots, old)
 		al.slots[value{Value: v}] = s
 	}

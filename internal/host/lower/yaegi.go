@@ -40,12 +40,15 @@ type opToken struct{}
 // commonOps puts pointer types into the binary, where reflect.New finds them fastest. Yaegi calls
 // that for each op of a function whenever the function is called.
 var commonOps = []any{
-	(*[0]opToken)(nil), (*[1]opToken)(nil), (*[2]opToken)(nil), (*[3]opToken)(nil), (*[4]opToken)(nil), (*[5]opToken)(nil),
-	(*[6]opToken)(nil), (*[7]opToken)(nil), (*[8]opToken)(nil), (*[9]opToken)(nil), (*[10]opToken)(nil), (*[11]opToken)(nil),
-	(*[12]opToken)(nil), (*[13]opToken)(nil), (*[14]opToken)(nil), (*[15]opToken)(nil), (*[16]opToken)(nil), (*[17]opToken)(nil),
-	(*[18]opToken)(nil), (*[19]opToken)(nil), (*[20]opToken)(nil), (*[21]opToken)(nil), (*[22]opToken)(nil), (*[23]opToken)(nil),
-	(*[24]opToken)(nil), (*[25]opToken)(nil), (*[26]opToken)(nil), (*[27]opToken)(nil), (*[28]opToken)(nil), (*[29]opToken)(nil),
-	(*[30]opToken)(nil), (*[31]opToken)(nil), (*[32]opToken)(nil), (*[33]opToken)(nil), (*[34]opToken)(nil), (*[35]opToken)(nil),
+	(*[0]opToken)(nil), (*[1]opToken)(nil), (*[2]opToken)(nil), (*[3]opToken)(nil),
+	(*[4]opToken)(nil), (*[5]opToken)(nil), (*[6]opToken)(nil), (*[7]opToken)(nil),
+	(*[8]opToken)(nil), (*[9]opToken)(nil), (*[10]opToken)(nil), (*[11]opToken)(nil),
+	(*[12]opToken)(nil), (*[13]opToken)(nil), (*[14]opToken)(nil), (*[15]opToken)(nil),
+	(*[16]opToken)(nil), (*[17]opToken)(nil), (*[18]opToken)(nil), (*[19]opToken)(nil),
+	(*[20]opToken)(nil), (*[21]opToken)(nil), (*[22]opToken)(nil), (*[23]opToken)(nil),
+	(*[24]opToken)(nil), (*[25]opToken)(nil), (*[26]opToken)(nil), (*[27]opToken)(nil),
+	(*[28]opToken)(nil), (*[29]opToken)(nil), (*[30]opToken)(nil), (*[31]opToken)(nil),
+	(*[32]opToken)(nil), (*[33]opToken)(nil), (*[34]opToken)(nil), (*[35]opToken)(nil),
 }
 
 // A unit is one function in simple Go.
@@ -81,8 +84,15 @@ func (u *unit) source() string {
 		fmt.Fprintf(&declarations, "var %s\n", v)
 		fmt.Fprintf(&addresses, "&%s, ", name)
 	}
-	return fmt.Sprintf("package lowered\nimport . \"host\"\nfunc New(frame Frame) (func(), []interface{}) {\n%sreturn func() {\n%send: {}\n}, []interface{}{%s}\n}\n",
-		&declarations, &u.body, &addresses)
+	const file = `package lowered
+import . "host"
+func New(frame Frame) (func(), []interface{}) {
+%sreturn func() {
+%send: {}
+}, []interface{}{%s}
+}
+`
+	return fmt.Sprintf(file, &declarations, &u.body, &addresses)
 }
 
 // A constructor is the New of a lowered function.

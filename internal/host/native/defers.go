@@ -116,7 +116,8 @@ func (u *unit) fitsCells(fn *ssa.Function) bool {
 				continue
 			}
 			isLarge := func(v ssa.Value) bool { return u.shapeOf(v.Type()).large }
-			if statements++; statement.DeferStack != nil || u.analyze(fn).inLoop[b] || slices.ContainsFunc(statement.Call.Args, isLarge) {
+			mayRepeat := statement.DeferStack != nil || u.analyze(fn).inLoop[b]
+			if statements++; mayRepeat || slices.ContainsFunc(statement.Call.Args, isLarge) {
 				return false
 			}
 		}
@@ -127,11 +128,12 @@ func (u *unit) fitsCells(fn *ssa.Function) bool {
 // isMirrored reports whether the cells of a result hold a copy of it, and not its address.
 // That keeps it off the heap.
 func (in *instance) isMirrored(result *ssa.Alloc) bool {
-	return !result.Heap && !in.shapeOf(pointee(result)).large && !slices.ContainsFunc(*result.Referrers(), func(user ssa.Instruction) bool {
+	usesAddress := func(user ssa.Instruction) bool {
 		_, loads := user.(*ssa.UnOp)
 		_, stores := user.(*ssa.Store)
 		return !loads && !stores
-	})
+	}
+	return !result.Heap && !in.shapeOf(pointee(result)).large && !slices.ContainsFunc(*result.Referrers(), usesAddress)
 }
 
 // noteResult is called when a variable is made, with a nil x, and when x is stored in it.

@@ -94,7 +94,8 @@ func (u *unit) nextRune(iterator *lir.Value) []value {
 	more := u.Compare(lir.Lt, at, text[1])
 	decoded := u.Choose(more, func() []*lir.Value {
 		first := u.Load(u.Element(text[0], at, 1), abi.Scalar{Kind: reflect.Uint8})
-		return u.Usually(u.Compare(lir.Lt, first, u.Int(utf8.RuneSelf)), lir.Just(first, u.Int(1)), func() []*lir.Value {
+		isASCII := u.Compare(lir.Lt, first, u.Int(utf8.RuneSelf))
+		return u.Usually(isASCII, lir.Just(first, u.Int(1)), func() []*lir.Value {
 			return u.Lend(decodeRune, text[0], text[1], at)
 		})
 	}, lir.Just(u.Int(0), u.Int(0)))

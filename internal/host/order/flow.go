@@ -12,7 +12,11 @@ type Flow struct {
 
 // NewFlow walks over fn.
 func NewFlow(fn *ssa.Function) *Flow {
-	g := &Flow{BackEdges: map[[2]*ssa.BasicBlock]bool{}, Headers: map[*ssa.BasicBlock]bool{}, InLoop: map[*ssa.BasicBlock]bool{}}
+	g := &Flow{
+		BackEdges: map[[2]*ssa.BasicBlock]bool{},
+		Headers:   map[*ssa.BasicBlock]bool{},
+		InLoop:    map[*ssa.BasicBlock]bool{},
+	}
 	// low is the least depth of a block, still open, that can be reached from a block.
 	depth, low, open := make([]int, len(fn.Blocks)), make([]int, len(fn.Blocks)), make([]bool, len(fn.Blocks))
 	var visit func(*ssa.BasicBlock, int)

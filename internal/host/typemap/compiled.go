@@ -143,7 +143,8 @@ func (m *Map) Source(rt *abi.Type) types.Type {
 		return t
 	}
 	pkgName, _, _ := strings.Cut(r.String(), ".")
-	named := types.NewNamed(types.NewTypeName(token.NoPos, types.NewPackage(r.PkgPath(), pkgName), r.Name(), nil), nil, nil)
+	pkg := types.NewPackage(r.PkgPath(), pkgName)
+	named := types.NewNamed(types.NewTypeName(token.NoPos, pkg, r.Name(), nil), nil, nil)
 	m.record(named, rt)
 	named.SetUnderlying(m.structure(r))
 	return named

@@ -101,7 +101,8 @@ func (m *Map) setUnderlying(rt *abi.Type, u types.Type) {
 	case *types.Interface:
 		var methods []abi.Method
 		for f := range u.Methods() {
-			methods = append(methods, abi.Method{Name: f.Name(), PkgPath: privateTo(f), Type: m.Func(nil, f.Signature())})
+			method := abi.Method{Name: f.Name(), PkgPath: privateTo(f), Type: m.Func(nil, f.Signature())}
+			methods = append(methods, method)
 		}
 		rt.SetInterface(methods)
 	default:

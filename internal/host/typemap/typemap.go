@@ -1,4 +1,4 @@
-// Package typemap gives each type that go/types knows its runtime type, for package lower.
+// Package typemap gives each type that go/types knows its runtime type, for package host.
 //
 // A type that is compiled into the binary maps to itself. Any other is built by package abi, with
 // its real name, fields and methods, so compiled code cannot tell it from a compiled one.
@@ -135,7 +135,9 @@ func (m *Map) build(t types.Type) *abi.Type {
 		fields := make([]reflect.StructField, t.NumFields())
 		for i := range fields {
 			f := t.Field(i)
-			fields[i] = reflect.StructField{Name: f.Name(), PkgPath: privateTo(f), Type: of(f.Type()), Tag: reflect.StructTag(t.Tag(i))}
+			fields[i] = reflect.StructField{
+				Name: f.Name(), PkgPath: privateTo(f), Type: of(f.Type()), Tag: reflect.StructTag(t.Tag(i)),
+			}
 		}
 		return abi.Of(reflect.StructOf(fields))
 	case *types.Named:

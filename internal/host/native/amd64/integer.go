@@ -156,7 +156,10 @@ func (a *assembler) skip(opcode byte) (land func()) {
 var shifts = map[lir.Op]struct {
 	digit  register
 	prefix byte // of the form that takes its count from any register
-}{lir.ShiftLeft: {4, prefix66}, lir.ShiftRight: {5, prefixF2}, lir.ShiftRightSigned: {7, prefixF3}, lir.RotateRight: {digit: 1}}
+}{
+	lir.ShiftLeft: {4, prefix66}, lir.ShiftRight: {5, prefixF2},
+	lir.ShiftRightSigned: {7, prefixF3}, lir.RotateRight: {digit: 1},
+}
 
 func (a *assembler) shift(op lir.Op, d, x register, n lir.Location) {
 	switch s := shifts[op]; {
@@ -181,7 +184,9 @@ func (a *assembler) extend(w lir.Width, d register, src operand) {
 		a.plain(longSize, opLoad, d, src)
 		return
 	}
-	opcodes := [...]uint16{lir.Whole: opLoad, lir.U8: 0x0fb6, lir.S8: 0x0fbe, lir.U16: 0x0fb7, lir.S16: 0x0fbf, lir.S32: 0x63}
+	opcodes := [...]uint16{
+		lir.Whole: opLoad, lir.U8: 0x0fb6, lir.S8: 0x0fbe, lir.U16: 0x0fb7, lir.S16: 0x0fbf, lir.S32: 0x63,
+	}
 	a.plain(quadSize, opcodes[w], d, src)
 }
 

@@ -6,7 +6,8 @@ var integerOpcodes = map[lir.Op]uint32{
 	lir.Add: opAdd, lir.Sub: opSub, lir.And: 0x8a000000, lir.Or: opOr, lir.Xor: 0xca000000,
 	lir.Mul: 0x9b007c00, lir.MulHigh: 0x9b407c00, lir.MulHighUnsigned: 0x9bc07c00,
 	lir.Div: 0x9ac00c00, lir.DivUnsigned: 0x9ac00800,
-	lir.ShiftLeft: 0x9ac02000, lir.ShiftRight: 0x9ac02400, lir.ShiftRightSigned: 0x9ac02800, lir.RotateRight: 0x9ac02c00,
+	lir.ShiftLeft: 0x9ac02000, lir.ShiftRight: 0x9ac02400,
+	lir.ShiftRightSigned: 0x9ac02800, lir.RotateRight: 0x9ac02c00,
 }
 
 // withImmediate writes an addition or a subtraction, given the opcode of its form for registers.

@@ -56,7 +56,7 @@ func (f *Func) selectValues() (changed bool) {
 	addresses := f.findAddressParts()
 	for _, b := range slices.Backward(f.Blocks) {
 		test := b.End
-		if test.Op != If || test.Args[0].Type.IsFloat() && test.Cond <= Ne || !isShort(b.Succs[0]) || !isShort(b.Succs[1]) {
+		if test.Op != If || test.isFloatEquality() || !isShort(b.Succs[0]) || !isShort(b.Succs[1]) {
 			continue
 		}
 		yes, no := b.Succs[0], b.Succs[1]
@@ -82,11 +82,15 @@ func (f *Func) selectValues() (changed bool) {
 	return changed
 }
 
+// isFloatEquality reports whether the test takes two flags, which no conditional move has.
+func (v *Value) isFloatEquality() bool { return v.Args[0].Type.IsFloat() && v.Cond <= Ne }
+
 func isShort(b *Block) bool {
 	costly := func(v *Value) bool {
 		return v.Type != Int || v.Op != Add && v.Op != Sub && (v.Op < And || v.Op > Extend)
 	}
-	return len(b.Preds) == 1 && len(b.Succs) == 1 && !b.Cold && len(b.Values) <= 2 && !slices.ContainsFunc(b.Values, costly)
+	isArm := len(b.Preds) == 1 && len(b.Succs) == 1
+	return isArm && !b.Cold && len(b.Values) <= 2 && !slices.ContainsFunc(b.Values, costly)
 }
 
 // worthSelecting leaves alone a branch that picks an address: guessing lets the load start early.

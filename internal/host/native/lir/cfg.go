@@ -173,7 +173,8 @@ func (l *loop) gather(work []*Block) {
 // spreadCold marks the blocks that only cold ones lead to.
 func (f *Func) spreadCold() {
 	for _, b := range f.Blocks[1:] {
-		b.Cold = b.Cold || !slices.ContainsFunc(b.Preds, func(pred *Block) bool { return !pred.Cold && pred.index < b.index })
+		isHotWayIn := func(pred *Block) bool { return !pred.Cold && pred.index < b.index }
+		b.Cold = b.Cold || !slices.ContainsFunc(b.Preds, isHotWayIn)
 	}
 }
 

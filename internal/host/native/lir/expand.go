@@ -139,8 +139,8 @@ func (b *Builder) expandStores(stores []*Value) {
 	usual := b.fork(Value{Op: If, Cond: Eq, Args: []*Value{flag, b.Int(0)}})
 	for _, v := range stores {
 		if v.updateArgs(); v.Barrier {
-			address := b.add(Value{Op: Offset, Type: Pointer, Int: v.Int, Scale: v.Scale, Args: slices.Clone(v.address())})
-			b.Help(storePointer, address, v.Args[0])
+			address := Value{Op: Offset, Type: Pointer, Int: v.Int, Scale: v.Scale, Args: slices.Clone(v.address())}
+			b.Help(storePointer, b.add(address), v.Args[0])
 		} else {
 			b.add(Value{Op: Store, Width: v.Width, Int: v.Int, Scale: v.Scale, Args: slices.Clone(v.Args)})
 		}

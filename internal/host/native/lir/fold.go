@@ -203,8 +203,7 @@ func (b *Builder) foldTest(v *Value) *Value {
 // decide puts the condition of v into its plainest form, and says how it comes out if that is known.
 func (b *Builder) decide(v *Value) (holds, known bool) {
 	if inner := v.Args[0]; inner.Op == Compare && v.Args[1].IsConst(0) && v.Cond <= Ne {
-		// Equality of floats takes two flags, which no conditional move has.
-		if v.Op != Select || !inner.Args[0].Type.IsFloat() || inner.Cond > Ne {
+		if v.Op != Select || !inner.isFloatEquality() {
 			negated := v.Cond == Eq
 			v.Cond, v.Args[0], v.Args[1] = inner.Cond, inner.Args[0].current(), inner.Args[1].current()
 			if negated {

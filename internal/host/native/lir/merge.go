@@ -101,14 +101,15 @@ func (a *allocator) seat(values []*Value, before *state, edge int) {
 // enterLoop loads what the loop wants soonest. All that is made before the loop is saved before it.
 func (a *allocator) enterLoop(before *state, edge int) {
 	b := a.block
-	horizon := min(a.firstCertainCall()-a.step, leavingLoop-1)
+	farthest := min(a.firstCertainCall()-a.step, leavingLoop-1)
 	distance := func(v *Value) int { return a.distance(v, a.step, b.loop) }
-	wanted := slices.DeleteFunc(slices.Concat(b.Phis, a.liveIn[b.index]), func(v *Value) bool { return distance(v) > horizon })
+	tooFar := func(v *Value) bool { return distance(v) > farthest }
+	wanted := slices.DeleteFunc(slices.Concat(b.Phis, a.liveIn[b.index]), tooFar)
 	slices.SortStableFunc(wanted, func(v, w *Value) int {
 		// A phi that is in the frame costs a store as well as a load.
 		return cmp.Or(compareBools(w.block == b, v.block == b), cmp.Compare(distance(v), distance(w)))
 	})
-	if horizon == leavingLoop-1 {
+	if farthest == leavingLoop-1 {
 		wanted = append(wanted, a.loopConstants()...)
 	}
 

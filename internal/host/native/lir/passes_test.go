@@ -95,3 +95,26 @@ func TestEveryOperationHasAName(t *testing.T) {
 		t.Errorf("%d names for %d operations", len(opNames), Nowhere+1)
 	}
 }
+
+func TestOnlyBorrowedArgumentsLieInTheFrame(t *testing.T) {
+	b, _, x, _ := start()
+	lent, given, pointer := b.Alloc(abi.For[[4]int]()), b.Alloc(abi.For[[4]int]()), abi.For[*int]()
+	b.CallNative(abi.ConventionOf([]*abi.Type{pointer, pointer}, nil), b.Int(0), x, []*Value{given, lent}, lent)
+	b.Return(x)
+	b.Optimize()
+	if locals := b.findLocals(); len(locals) != 1 || !locals[lent] {
+		t.Errorf("found %d locals in\n%v", len(locals), b.Func)
+	}
+}
+
+func TestPureCodeWritesOnlyItsFrame(t *testing.T) {
+	b, p, x, y := start()
+	b.Store(b.Element(b.Scratch(32), x, 8), word, b.Load(p, word))
+	if !b.isPure() {
+		t.Errorf("this is pure:\n%v", b.Func)
+	}
+	b.Store(b.Element(p, x, 8), word, y)
+	if b.isPure() {
+		t.Errorf("this is not pure:\n%v", b.Func)
+	}
+}

@@ -6,7 +6,8 @@ import (
 )
 
 var (
-	opNames = strings.Fields(`Const Local PointerCell Phi Add Sub Mul Div Rem DivUnsigned RemUnsigned MulHigh MulHighUnsigned
+	opNames = strings.Fields(`Const Local PointerCell Phi
+		Add Sub Mul Div Rem DivUnsigned RemUnsigned MulHigh MulHighUnsigned
 		And Or Xor ShiftLeft ShiftRight ShiftRightSigned RotateRight Extend LeadingZeros TrailingZeros OnesCount
 		ReverseBytes Negate Abs Sqrt Floor Ceil Trunc RoundToEven Min FusedMulAdd Convert Reinterpret Compare Select
 		Offset Load Alloc Result Arguments Store Check Call Keep Poll Jump If Burn Reenter Return Nowhere`)
