@@ -56,9 +56,10 @@ func namesAt(before, after string) (names []string) {
 		names = append(names, name)
 	}
 	for depth, i := 0, len(before)-1; i >= 0; i-- {
-		if before[i] == ')' {
+		switch before[i] {
+		case ')':
 			depth++
-		} else if before[i] == '(' {
+		case '(':
 			if depth--; depth < 0 {
 				callee := before[:i]
 				if open := strings.LastIndexByte(callee, '['); open >= 0 && strings.HasSuffix(callee, "]") {

@@ -103,7 +103,7 @@ func (r *recorder) identifier(id *ast.Ident, around []ast.Node) {
 	} else if obj == nil || !r.promoted[obj] && !r.isTopLevel(r.unit, obj) {
 		return
 	} else if b := r.bindings[id.Name]; b != nil && b.object == obj && b.automatic {
-		r.piece.it = obj
+		r.it = obj
 	} else if used {
 		r.uses[id.Name] = true
 	}
