@@ -54,7 +54,9 @@ func (w *Workspace) work() ([]judge.File, error) {
 }
 
 // judge runs all cases, and draws the one of that number, or as pictures says.
-func (w *Workspace) judge(ctx context.Context, seed uint64, pictures judge.Pictures, number int) ([]judge.File, *judge.Verdict, error) {
+func (w *Workspace) judge(
+	ctx context.Context, seed uint64, pictures judge.Pictures, number int,
+) ([]judge.File, *judge.Verdict, error) {
 	work, err := w.work()
 	if err != nil {
 		return work, nil, err
@@ -135,7 +137,8 @@ func (l *Lab) compareTimes(ctx context.Context, submission []judge.File, device 
 	if err != nil {
 		return fmt.Sprintf("%s; the reference was not timed: %v", text, err)
 	}
-	return fmt.Sprintf("%s and the reference %v: %.2f times as long", text, reference.Time.Round(100*time.Nanosecond), float64(own.Time)/float64(reference.Time))
+	return fmt.Sprintf("%s and the reference %v: %.2f times as long", text, reference.Time.Round(100*time.Nanosecond),
+		float64(own.Time)/float64(reference.Time))
 }
 
 // Watch checks the work now and after each change, until ctx is done. It returns the last result.
@@ -185,7 +188,8 @@ func (w *Workspace) Picture(ctx context.Context, seed uint64, number int, htmlFi
 		}
 		shown = verdict.Cases[number-1]
 	}
-	page := picture.Page{Title: fmt.Sprintf("%s, %s (seed %d)", w.Lab.Name, shown.Name, seed), Output: shown.Output, Figures: shown.Figures, Launches: shown.Launch}
+	page := picture.Page{Title: fmt.Sprintf("%s, %s (seed %d)", w.Lab.Name, shown.Name, seed), Output: shown.Output,
+		Figures: shown.Figures, Launches: shown.Launch}
 	if shown.Problem != nil {
 		page.Problem = shown.Problem.Text
 	}

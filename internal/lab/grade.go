@@ -59,7 +59,9 @@ func (l *Lab) verify(ctx context.Context, seed uint64) (*judge.Verdict, error) {
 
 // GradeAll grades submissions, as many at a time as there are jobs. After each it calls done
 // with the number so far. Every one meets the same inputs.
-func (l *Lab) GradeAll(ctx context.Context, submissions []*handin.Submission, seed uint64, jobs int, done func(int)) ([]*Grade, error) {
+func (l *Lab) GradeAll(
+	ctx context.Context, submissions []*handin.Submission, seed uint64, jobs int, done func(int),
+) ([]*Grade, error) {
 	plan, err := l.verify(ctx, seed)
 	if err != nil {
 		return nil, err
@@ -97,7 +99,9 @@ func (l *Lab) sought(entries []string) handin.Lab {
 	return sought
 }
 
-func (l *Lab) grade(ctx context.Context, s *handin.Submission, sought handin.Lab, seed uint64, cases []judge.Outcome) (*Grade, error) {
+func (l *Lab) grade(
+	ctx context.Context, s *handin.Submission, sought handin.Lab, seed uint64, cases []judge.Outcome,
+) (*Grade, error) {
 	files, notes, err := s.Work(sought)
 	g := &Grade{Name: s.Name, ID: s.ID, Late: s.Late, Notes: notes, Seed: seed}
 	switch {

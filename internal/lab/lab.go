@@ -137,7 +137,8 @@ var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 func checkName(name string) error {
 	if !validName.MatchString(name) {
-		return fmt.Errorf("the name %q must be 1 to 64 lowercase letters, digits, - and _, starting with a letter or digit", name)
+		return fmt.Errorf("the name %q must be 1 to 64 lowercase letters, digits, - and _, starting with a letter or digit",
+			name)
 	}
 	return nil
 }
@@ -224,7 +225,8 @@ func (l *Lab) parseManifest() error {
 	switch {
 	case len(l.Imports) == 0:
 		return errors.New(`"imports" must list "gpu" at least`)
-	case limits.Instructions < 1, min(limits.Seconds, limits.OutputKiB) < 1, limits.MemoryMiB < 128, max(limits.Seconds, limits.OutputKiB, limits.MemoryMiB) > most:
+	case limits.Instructions < 1, min(limits.Seconds, limits.OutputKiB) < 1, limits.MemoryMiB < 128,
+		max(limits.Seconds, limits.OutputKiB, limits.MemoryMiB) > most:
 		return fmt.Errorf("limits must be positive, memoryMiB at least 128, and all but instructions at most %d", most)
 	}
 	return checkName(l.Name)

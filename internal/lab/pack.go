@@ -96,7 +96,8 @@ func (l *Lab) PackWarnings() (warnings []string) {
 			l.Limits.MemoryMiB, megabytes, cure))
 	}
 	if l.Limits.Seconds+otherSeconds > seconds {
-		warnings = append(warnings, fmt.Sprintf("seconds is %d, and Gradescope's default is %d minutes for the whole grader: %s",
+		warnings = append(warnings, fmt.Sprintf("seconds is %d, and Gradescope's default is %d minutes for the whole "+
+			"grader: %s",
 			l.Limits.Seconds, seconds/60, cure))
 	}
 	return warnings

@@ -140,7 +140,8 @@ func Summarize(grades []*Grade) string {
 		}
 		score, most := g.Score()
 		reason, _ := g.reason()
-		_, _ = fmt.Fprintf(table, "%s\t%s/%s\t%s\n", oneLine(g.Name), points(score), points(most), reason) // a Builder takes every write
+		// A Builder takes every write.
+		_, _ = fmt.Fprintf(table, "%s\t%s/%s\t%s\n", oneLine(g.Name), points(score), points(most), reason)
 	}
 	_ = table.Flush()
 	if noted > 0 {

@@ -97,7 +97,8 @@ func (w *Workspace) record() (r record, err error) {
 		return r, err
 	}
 	if json.Unmarshal(text, &r) != nil || r.Format != recordFormat {
-		return r, fmt.Errorf("%s is damaged or from a newer gpurepl; remove it and run gpurepl lab start again, which keeps your work", w.path(recordFile))
+		return r, fmt.Errorf("%s is damaged or from a newer gpurepl; remove it and run gpurepl lab start again, "+
+			"which keeps your work", w.path(recordFile))
 	}
 	return r, nil
 }
@@ -111,7 +112,8 @@ func OpenWorkspace(dir string) (*Workspace, error) {
 	r, err := w.record()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("no lab has been started in %q; give a lab's directory, or begin with gpurepl lab start %s", dir, Course()[0].Name)
+		return nil, fmt.Errorf("no lab has been started in %q; give a lab's directory, or begin with gpurepl lab start %s",
+			dir, Course()[0].Name)
 	case err != nil:
 		return nil, err
 	case r.BuiltIn:
@@ -156,7 +158,8 @@ func (w *Workspace) Solution(insist bool) (string, error) {
 	}
 	saved, _ := loadProgress() // unreadable progress shows no pass
 	if !insist && !saved.Labs[w.Lab.progressKey()].Passed {
-		return "", fmt.Errorf("you have not passed this lab yet: try %s, or add --spoil to see the solution anyway", w.command("hint"))
+		return "", fmt.Errorf("you have not passed this lab yet: try %s, or add --spoil to see the solution anyway",
+			w.command("hint"))
 	}
 	return string(w.Lab.files[solutionFile]), nil
 }

@@ -17,7 +17,8 @@ func (c *checker) raceHint(cell element, earlier, later race.Access) string {
 	case earlier.Kind.Atomic() && later.Kind.Atomic():
 		return "an atomic with the scope .cta is atomic only within its block. Give both the scope .gpu."
 	case mixed && oneBlock && !l.call.Indexed:
-		return "call " + barrier + " between the two accesses. Make the plain access atomic only if their order does not matter."
+		return "call " + barrier + " between the two accesses. Make the plain access atomic only if their order does " +
+			"not matter."
 	case mixed:
 		return "an atomic is safe only beside other atomics. Move the plain access to another launch or, " +
 			"if their order does not matter, make it atomic too."
@@ -29,7 +30,8 @@ func (c *checker) raceHint(cell element, earlier, later race.Access) string {
 		return "a flag or a lock orders other accesses only with a " + b.words("gpu.ThreadFence", "__threadfence") +
 			" before the atomic that signals and another after the one that sees it."
 	case l.call.Indexed && bothUpdate:
-		return "the indices run in any order, or at once. If several must update one element, use an atomic such as " + add + "."
+		return "the indices run in any order, or at once. If several must update one element, use an atomic such as " +
+			add + "."
 	case l.call.Indexed && bothStore:
 		return "the indices run in any order, or at once. Give each an element that no other writes."
 	case l.call.Indexed:
@@ -37,7 +39,8 @@ func (c *checker) raceHint(cell element, earlier, later race.Access) string {
 	case bothUpdate && (sameLine || !oneBlock || a.updatesWith(b)):
 		return c.updateHint(b, oneBlock)
 	case bothStore && (sameLine || !oneBlock):
-		return "each element needs one writer. Check the arithmetic of the index, and the guard that should keep the other thread out."
+		return "each element needs one writer. Check the arithmetic of the index, " +
+			"and the guard that should keep the other thread out."
 	case bothStore:
 		return "if each element should have one writer, check the indices and the guards. " +
 			"If the second store is meant to replace the first, call " + barrier + " between them."
@@ -51,7 +54,8 @@ func (c *checker) raceHint(cell element, earlier, later race.Access) string {
 		return "one thread reads what another writes. " + barrier + " between the two would order only the threads of " +
 			"one block, so unless each block keeps to its own elements, write to another array than the one you read."
 	case sameLine:
-		return "one thread reads what another writes, so " + barrier + " must come between them: after each round of a loop, " +
+		return "one thread reads what another writes, so " + barrier +
+			" must come between them: after each round of a loop, " +
 			"and, if a round writes cells that it also reads, between reading into a variable and writing."
 	}
 	hint := "call " + barrier + " between the two accesses"
@@ -59,13 +63,15 @@ func (c *checker) raceHint(cell element, earlier, later race.Access) string {
 		hint += "; in a loop, that takes a second barrier, after the reads and before the next writes"
 	}
 	if earlier.Thread/warpSize == later.Thread/warpSize {
-		hint += ". The lanes of a warp do not run in lockstep either: among them " + b.words("gpu.SyncWarp", "__syncwarp") + " is enough"
+		hint += ". The lanes of a warp do not run in lockstep either: among them " + b.words("gpu.SyncWarp", "__syncwarp") +
+			" is enough"
 	}
 	return hint + "."
 }
 
 func (c *checker) updateHint(s *site, oneBlock bool) string {
-	atomic := "if both are meant to update it, in any order, use an atomic such as " + s.words("gpu.AtomicAdd", "atomicAdd")
+	atomic := "if both are meant to update it, in any order, use an atomic such as " +
+		s.words("gpu.AtomicAdd", "atomicAdd")
 	if oneBlock && c.target.space == ptx.Shared && s.readsOtherShared() {
 		return "if one update belongs to an earlier round than the other, call " +
 			s.words("gpu.SyncThreads", "__syncthreads") + " between the rounds; " + atomic + "."

@@ -65,7 +65,9 @@ func (w *warp) watch(f *frame, pc int, path, mask uint32) {
 	case r.call.Debugger == nil:
 	case in.site.halt != nil && in.site.halt.Note == kernel.FaultNote:
 		lane, h := firstLane(path), in.site.halt
-		fault := status.Fault{Site: int(h.operand(f, lane, 0)), X: int64(h.operand(f, lane, 1)), Y: int64(h.operand(f, lane, 2))}
+		fault := status.Fault{
+			Site: int(h.operand(f, lane, 0)), X: int64(h.operand(f, lane, 1)), Y: int64(h.operand(f, lane, 2)),
+		}
 		w.obey(r.call.Debugger.Faulted(debugged{w}, lane, fault))
 	case in.site.halt != nil:
 		w.moveTo(f, in.site.halt, path)
@@ -125,7 +127,8 @@ func (w *warp) watchLine(f *frame, pc int, path, mask uint32) {
 	if f.watch != nil && w.frames != nil {
 		for lane := range lanes(path) {
 			last := f.watch.at[lane]
-			if w.frames[lane] == f && last != nil && last.pc <= pc && last.Place.Line == h.Place.Line && last.Place.File == h.Place.File {
+			if w.frames[lane] == f && last != nil && last.pc <= pc && last.Place.Line == h.Place.Line &&
+				last.Place.File == h.Place.File {
 				moved &^= 1 << lane
 			}
 		}
@@ -246,7 +249,8 @@ func (w debugged) Registers(lane int) (names []string) {
 		for _, o := range s.Args {
 			eachName(o, func(name ptx.Name) {
 				sym := s.scope.lookup(string(name), pc)
-				if sym != nil && sym.register != nil && f.watch.seen[sym.register]>>lane&1 != 0 && !slices.Contains(names, string(name)) {
+				if sym != nil && sym.register != nil && f.watch.seen[sym.register]>>lane&1 != 0 &&
+					!slices.Contains(names, string(name)) {
 					names = append(names, string(name))
 				}
 			})

@@ -47,7 +47,9 @@ func newObserver(l *launch) *observer {
 	o.tallies, o.thinned = map[*block]*tally{}, map[*site]bool{}
 	for _, a := range l.call.Arrays {
 		if n := max(0, min(a.Len, report.MaxWriters)); l.call.Writers {
-			o.writers = append(o.writers, report.Writers{Array: a.Name, Threads: slices.Repeat([]int{-1}, n), Places: make([]report.Place, n)})
+			o.writers = append(o.writers, report.Writers{
+				Array: a.Name, Threads: slices.Repeat([]int{-1}, n), Places: make([]report.Place, n),
+			})
 		}
 	}
 	return o
@@ -200,7 +202,8 @@ func (o *observer) element(w *warp, a *access, target *region, mask uint32) {
 		}
 		for i, writers := range o.writers {
 			array := l.call.Arrays[i]
-			if n := (target.base + offset - array.Addr) / uint64(max(array.ElemSize, 1)); a.kind.Writes() && n < uint64(len(writers.Threads)) {
+			n := (target.base + offset - array.Addr) / uint64(max(array.ElemSize, 1))
+			if a.kind.Writes() && n < uint64(len(writers.Threads)) {
 				writers.Threads[n], writers.Places[n] = int(w.block.number)*volume(l.Block)+thread, a.site.place
 			}
 		}
@@ -225,13 +228,17 @@ func (o *observer) finish(result *report.Result) {
 	result.Writers = o.writers
 	if l.call.Trace > 0 {
 		for i, a := range o.trace.Accesses {
-			o.trace.Accesses[i].Race = o.racy[racyCell{a.Variable, a.Index, a.Block, a.Interval}] || o.racy[racyCell{a.Variable, a.Index, -1, -1}]
+			o.trace.Accesses[i].Race = o.racy[racyCell{a.Variable, a.Index, a.Block, a.Interval}] ||
+				o.racy[racyCell{a.Variable, a.Index, -1, -1}]
 		}
 		result.Trace = &o.trace
 	}
 	if l.call.Profile {
-		result.Profile = &report.Profile{Kernel: l.kernelName(), Pos: l.call.Pos, Launches: 1, Grid: l.Grid, Block: l.Block, PerThread: o.perThread}
-		for _, t := range slices.SortedFunc(maps.Values(o.tallies), func(a, b *tally) int { return cmp.Compare(a.number, b.number) }) {
+		result.Profile = &report.Profile{
+			Kernel: l.kernelName(), Pos: l.call.Pos, Launches: 1, Grid: l.Grid, Block: l.Block, PerThread: o.perThread,
+		}
+		byNumber := func(a, b *tally) int { return cmp.Compare(a.number, b.number) }
+		for _, t := range slices.SortedFunc(maps.Values(o.tallies), byNumber) {
 			o.endInterval(t)
 		}
 		result.Profile.Steps = o.steps

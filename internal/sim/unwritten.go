@@ -70,7 +70,9 @@ func (u *unwrittenReads) reports(l *launch) (reports []report.Report) {
 		if len(cells) == 0 {
 			continue
 		}
-		cell := slices.MinFunc(slices.Collect(maps.Keys(cells)), func(a, b unwrittenCell) int { return cmp.Compare(cells[a].serial, cells[b].serial) })
+		cell := slices.MinFunc(slices.Collect(maps.Keys(cells)), func(a, b unwrittenCell) int {
+			return cmp.Compare(cells[a].serial, cells[b].serial)
+		})
 		reports = append(reports, cell.report(l, s, cells[cell]))
 	}
 	return reports
@@ -86,6 +88,7 @@ func (cell unwrittenCell) report(l *launch, s *site, reader firstReader) report.
 	return report.Report{
 		Kind: report.UninitializedRead, Kernel: l.kernelName(), Pos: l.call.Pos, Variable: name, Hint: hint,
 		Summary: fmt.Sprintf("nothing has written %s in %s memory", name, cell.target.space),
-		Parties: []report.Party{{Place: s.place, Text: fmt.Sprintf("%s %s %s", l.thread(uint64(cell.block), reader.thread), verb(reader.kind), name)}},
+		Parties: []report.Party{{Place: s.place, Text: fmt.Sprintf("%s %s %s", l.thread(uint64(cell.block), reader.thread),
+			verb(reader.kind), name)}},
 	}
 }

@@ -33,7 +33,8 @@ func labDeclarations() (string, error) {
 		return "", err
 	}
 	var b strings.Builder
-	b.WriteString(header + "// Package lab is what a lab's check.go and hidden.go are written with.\npackage lab\n\nimport \"gpu\"\n")
+	b.WriteString(header + "// Package lab is what a lab's check.go and hidden.go are written with.\npackage " +
+		"lab\n\nimport \"gpu\"\n")
 	declare := func(comment string, decl ast.Decl, rest string) {
 		b.WriteString("\n" + commented(comment))
 		_ = printer.Fprint(&b, fset, decl) // a Builder takes every write

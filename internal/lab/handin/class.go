@@ -110,11 +110,13 @@ type label struct {
 	original    string // the name that the student gave it
 }
 
+const uuid = `[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}` // on Canvas, from the eighth upload on
+
 var (
 	canvasName = regexp.MustCompile(`(?i)^(.+?)_(late_)?(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$`)
 	moodleName = regexp.MustCompile(`(?i)^(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)$`)
 	// uploadMark is what Canvas, and a browser, add to the name of a file that they have had before.
-	uploadMark = regexp.MustCompile(`(?i)(?:-\d+|-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}| ?\(\d+\))(\.[a-z]+(?:\.txt)?)$`)
+	uploadMark = regexp.MustCompile(`(?i)(?:-\d+|-` + uuid + `| ?\(\d+\))(\.[a-z]+(?:\.txt)?)$`)
 )
 
 func parse(name string) *label {

@@ -187,7 +187,8 @@ func (in *search) choose(exported bool) (*File, error) {
 		}
 	}
 	if slices.ContainsFunc(left[1:], func(f *File) bool { return !in.same(f, left[0]) }) {
-		return nil, fmt.Errorf("%w: the submission has %d Go files that could be: %s", ErrAmbiguous, len(left), listed(paths(left)))
+		return nil, fmt.Errorf("%w: the submission has %d Go files that could be: %s", ErrAmbiguous, len(left),
+			listed(paths(left)))
 	}
 	if in.untouched(left[0]) {
 		in.notes = append(in.notes, left[0].Path+" is the untouched starter")
@@ -197,7 +198,9 @@ func (in *search) choose(exported bool) (*File, error) {
 
 // splits reports whether the lab's functions are in a file beside f, and so f may be only a part of the work.
 func (in *search) splits(f *File) bool {
-	return len(in.lab.Starter) > 1 && slices.ContainsFunc(f.folder.files, func(g *File) bool { return declares(g.Text, in.lab.Entries) })
+	return len(in.lab.Starter) > 1 && slices.ContainsFunc(f.folder.files, func(g *File) bool {
+		return declares(g.Text, in.lab.Entries)
+	})
 }
 
 // part returns the text of f, or of the file beside it, that stands for the starter's file of that name.

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -45,7 +44,8 @@ func (w *worker) illustrate(ctx context.Context, o *Outcome, first *Case, body f
 			continue
 		}
 		kept := min(len(p.Trace.Accesses), maxTraced)
-		p.Trace = report.Trace{Accesses: p.Trace.Accesses[:kept], Dropped: p.Trace.Dropped + int64(len(p.Trace.Accesses)-kept)}
+		p.Trace.Dropped += int64(len(p.Trace.Accesses) - kept)
+		p.Trace.Accesses = p.Trace.Accesses[:kept]
 		o.Launch = append(o.Launch, p)
 	}
 	if w.job.Pictures == OneCase && subject.Kernel != "" && (c.problem == nil) == (first.problem == nil) {
@@ -93,9 +93,15 @@ func (b budget) cost(p *report.Profile) int64 {
 }
 
 func (c *Case) missedFirst() []budget {
-	budgets := slices.Clone(c.budgets)
-	slices.SortStableFunc(budgets, func(a, b budget) int { return cmp.Compare(min(len(b.missed), 1), min(len(a.missed), 1)) })
-	return budgets
+	var missed, met []budget
+	for _, b := range c.budgets {
+		if b.missed != "" {
+			missed = append(missed, b)
+		} else {
+			met = append(met, b)
+		}
+	}
+	return append(missed, met...)
 }
 
 // picture returns a launch's trace, with the shapes that the case and the kernel give its variables.
@@ -130,7 +136,8 @@ func (c *Case) figures(p picture.Launch, others []picture.Launch, l launch) (lis
 		all = append(all, c.budgetFigures(p, others, b)...)
 	}
 	for _, f := range all {
-		if len(f.Grids) > 0 && len(list) < maxFigures && !slices.ContainsFunc(list, func(g picture.Figure) bool { return g.Title == f.Title }) {
+		repeated := slices.ContainsFunc(list, func(g picture.Figure) bool { return g.Title == f.Title })
+		if len(f.Grids) > 0 && len(list) < maxFigures && !repeated {
 			list = append(list, f)
 		}
 	}

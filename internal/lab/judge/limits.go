@@ -50,7 +50,8 @@ func (o *output) Write(p []byte) (int, error) {
 	defer o.mu.Unlock()
 	limit := o.worker.job.Limits.OutputKiB
 	if o.total += len(p); o.total > limit<<10 {
-		o.worker.stop(&Problem{OutputLimit, fmt.Sprintf("output limit: more than %d KiB printed; print from one thread, or not in a loop", limit)})
+		o.worker.stop(&Problem{OutputLimit, fmt.Sprintf("output limit: more than %d KiB printed; print from one thread, "+
+			"or not in a loop", limit)})
 	}
 	return o.recent.Write(p)
 }

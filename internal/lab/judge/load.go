@@ -41,7 +41,8 @@ func (w *worker) load() (submission, checks *ssa.Package, problem *Problem) {
 			if kept == nil && w.besideProblem != nil {
 				return nil, nil, w.besideProblem
 			}
-			return nil, nil, &Problem{NotCompiled, fmt.Sprintf("%s: the check needs this declaration, as the starter had it:\n\t%s",
+			return nil, nil, &Problem{NotCompiled, fmt.Sprintf("%s: the check needs this declaration, "+
+				"as the starter had it:\n\t%s",
 				w.job.Submission[0].Name, declaration(promised))}
 		}
 		if c, ok := kept.(*types.Const); pkg.Scope().Insert(kept) == nil && (!ok || c.Val().Kind() == constant.String) {

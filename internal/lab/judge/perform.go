@@ -109,7 +109,8 @@ func (c *Case) keepWorkOnDevice(all []report.Work) {
 		}
 	}
 	if used > launches*bytesForEachLaunch {
-		c.end(&Problem{OnHost, fmt.Sprintf("the answer is right, but the host fetched %d bytes before the device had finished\n"+
+		c.end(&Problem{OnHost, fmt.Sprintf("the answer is right, but the host fetched %d bytes before the device had "+
+			"finished\n"+
 			"%s: %s fetches %d\n  The work must be done by kernels. The host may look at one number for each launch, "+
 			"such as a count or a flag.", used, culprit.Pos, culprit.Name, culprit.ToHost)})
 	}

@@ -32,8 +32,10 @@ func Run(ctx context.Context, job Job) (*Verdict, error) {
 		return nil, context.Cause(ctx)
 	case verdict.Stopped != nil || state.Success():
 	case limited.Err() != nil:
-		verdict.Stopped = &Problem{TimeLimit, fmt.Sprintf("time limit: still running after %d s; look for a loop in host code that never ends", job.Limits.Seconds)}
-	case strings.Contains(lastWords.String(), "out of memory"), strings.Contains(lastWords.String(), "cannot allocate memory"):
+		verdict.Stopped = &Problem{TimeLimit, fmt.Sprintf("time limit: still running after %d s; "+
+			"look for a loop in host code that never ends", job.Limits.Seconds)}
+	case strings.Contains(lastWords.String(), "out of memory"),
+		strings.Contains(lastWords.String(), "cannot allocate memory"):
 		verdict.Stopped = outOfMemory(job.Limits)
 	default:
 		first, _, _ := strings.Cut(lastWords.String(), "\n")

@@ -26,7 +26,9 @@ func (w *worker) parse(f File) (*ast.File, error) {
 	}
 	for i, line := range bytes.Split(text, []byte("\n")) {
 		if !utf8.Valid(line) {
-			return nil, load.Error{Pos: token.Position{Filename: f.Name, Line: i + 1}, Msg: "the file is not UTF-8; save it as UTF-8"}
+			return nil, load.Error{
+				Pos: token.Position{Filename: f.Name, Line: i + 1}, Msg: "the file is not UTF-8; save it as UTF-8",
+			}
 		}
 	}
 	return load.Parse(w.session.Program.Fset, f.Name, text)
@@ -179,7 +181,9 @@ func (c *checked) dropPlay(needed []string) {
 			return !ok && !kept[decl]
 		})
 	}
-	c.info.InitOrder = slices.DeleteFunc(c.info.InitOrder, func(init *types.Initializer) bool { return !kept[homes[init.Lhs[0]]] })
+	c.info.InitOrder = slices.DeleteFunc(c.info.InitOrder, func(init *types.Initializer) bool {
+		return !kept[homes[init.Lhs[0]]]
+	})
 }
 
 // reach returns the roots and the declarations that they lead to. A type leads to its methods.

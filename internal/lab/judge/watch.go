@@ -76,7 +76,8 @@ func (c *Case) observer() gpurt.Observer {
 }
 
 // launchedByCheck matches the part of an error that points at a launch in the check.
-var launchedByCheck = regexp.MustCompile(`\n\s*(check|hidden)\.go:[\d:]+ launched here|^(check|hidden)\.go:[\d:]+ gpu: Launch: `)
+var launchedByCheck = regexp.MustCompile(
+	`\n\s*(check|hidden)\.go:[\d:]+ launched here|^(check|hidden)\.go:[\d:]+ gpu: Launch: `)
 
 // problem returns the worst that has happened, given the error of running the submission.
 func (w *watch) problem(err error, stray func(launch) *report.Report) *Problem {
@@ -101,8 +102,8 @@ func (w *watch) problem(err error, stray func(launch) *report.Report) *Problem {
 		return nil
 	}
 	// A read that races with the first write is also uninitialized, but the race is the cause.
-	if races := slices.DeleteFunc(slices.Clone(findings), func(r report.Report) bool { return r.Kind != report.DataRace }); len(races) > 0 {
-		findings = races
+	if slices.ContainsFunc(findings, isRace) {
+		findings = slices.DeleteFunc(findings, func(r report.Report) bool { return !isRace(r) })
 	}
 	var texts []string
 	for _, r := range findings[:min(len(findings), shownFindings)] {
@@ -157,7 +158,8 @@ func (w *writer) String() string {
 	if w == nil {
 		return ""
 	}
-	return fmt.Sprintf("written last by thread %s of block %s, at %v", w.shape.ThreadName(w.thread), w.shape.BlockName(w.block), w.place)
+	return fmt.Sprintf("written last by thread %s of block %s, at %v", w.shape.ThreadName(w.thread),
+		w.shape.BlockName(w.block), w.place)
 }
 
 // writer returns that of element i of d, or nil if there is none.

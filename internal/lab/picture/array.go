@@ -88,7 +88,8 @@ func (l Launch) touches(block int, variable string) (byIndex map[int][]access, f
 func (l Launch) variables(block int, keep func(access) bool) (names []string) {
 	const most = 4
 	for _, a := range l.Trace.Accesses {
-		if a.Block == block && len(names) < most && l.Shapes[a.Variable] != nil && keep(a) && !slices.Contains(names, a.Variable) {
+		if a.Block == block && len(names) < most && l.Shapes[a.Variable] != nil && keep(a) &&
+			!slices.Contains(names, a.Variable) {
 			names = append(names, a.Variable)
 		}
 	}
@@ -101,7 +102,8 @@ const mapColumns = 34 // a tile of 32 with its padding
 func (l Launch) Owners(block int) Figure {
 	f := Figure{
 		Title: fmt.Sprintf("Matrices, as block %s of %s sees them", l.BlockName(block), l.Kernel),
-		Caption: "A number is the first thread of the block to touch that element, counted with X fastest, and a colour is its warp. " +
+		Caption: "A number is the first thread of the block to touch that element, counted with X fastest, " +
+			"and a colour is its warp. " +
 			"In global memory a warp should lie along a row.",
 		Legend: []Cell{key(idle, "not touched by this block"), key(bad, "in a data race")},
 	}

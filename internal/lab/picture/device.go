@@ -59,8 +59,9 @@ func Timeline(all []report.Work, amiss func(report.Work) bool) Figure {
 		Title: "Timeline",
 		Caption: "Time runs to the right, # counts the work as it was queued, and one column can run at once. " +
 			"Each stands at the earliest step that its stream, events and the host's waits allow" + when,
-		Grids:  []Grid{g},
-		Legend: []Cell{key(used, "launch"), key(good, "copy or fill"), key(warn, "the host stood still"), key(bad, "what the check names")},
+		Grids: []Grid{g},
+		Legend: []Cell{key(used, "launch"), key(good, "copy or fill"), key(warn, "the host stood still"),
+			key(bad, "what the check names")},
 	}
 }
 

@@ -24,7 +24,8 @@ func (l Launch) element(a access) string {
 }
 
 func (l Launch) tip(a access) string {
-	return fmt.Sprintf("thread %s of block %s: %s of %s at %v", l.ThreadName(a.Thread), l.BlockName(a.Block), verb(a), l.element(a), a.Place)
+	return fmt.Sprintf("thread %s of block %s: %s of %s at %v", l.ThreadName(a.Thread), l.BlockName(a.Block), verb(a),
+		l.element(a), a.Place)
 }
 
 func counted(a access) bool { return !a.Free }
@@ -58,7 +59,8 @@ func (l Launch) worstRequests(shared bool, cost func([]access) int) (worst [][]a
 
 func (l Launch) requestName(request []access) string {
 	a := request[0]
-	return fmt.Sprintf("%s of %s by warp %d of block %s, line %d", verb(a), a.Variable, a.Thread/warpSize, l.BlockName(a.Block), a.Place.Line)
+	return fmt.Sprintf("%s of %s by warp %d of block %s, line %d", verb(a), a.Variable, a.Thread/warpSize,
+		l.BlockName(a.Block), a.Place.Line)
 }
 
 // share adds a lane to a cell that others may have already.

@@ -44,10 +44,11 @@ func (l Launch) Race(places [2]report.Place) (Figure, int) {
 		cure = "They are in different blocks, which no barrier joins, so either marked access may be first."
 	}
 	return Figure{
-		Title:   fmt.Sprintf("The race for %s in %s", l.element(pair[0]), l.Kernel),
-		Caption: "What the two threads do, from left to right. " + cure + " The squares show who reads (R) and writes (W) the cells nearby.",
-		Grids:   []Grid{l.stories(pair), l.scene(pair)},
-		Legend:  []Cell{key(bad, "in a race"), key(used, "not in one")},
+		Title: fmt.Sprintf("The race for %s in %s", l.element(pair[0]), l.Kernel),
+		Caption: "What the two threads do, from left to right. " + cure +
+			" The squares show who reads (R) and writes (W) the cells nearby.",
+		Grids:  []Grid{l.stories(pair), l.scene(pair)},
+		Legend: []Cell{key(bad, "in a race"), key(used, "not in one")},
 	}, pair[0].Block
 }
 
@@ -70,7 +71,8 @@ func (l Launch) stories(pair [2]access) Grid {
 		if start > 0 {
 			opening.Text += " ..."
 		}
-		row := Row{fmt.Sprintf("thread %s of block %s", l.ThreadName(party.Thread), l.BlockName(party.Block)), []Cell{opening}}
+		row := Row{fmt.Sprintf("thread %s of block %s", l.ThreadName(party.Thread), l.BlockName(party.Block)),
+			[]Cell{opening}}
 		for _, a := range own[start:min(len(own), start+shown)] {
 			text := fmt.Sprintf(" %s %s :%d ", verb(a), l.element(a), a.Place.Line)
 			row.Cells = append(row.Cells, Cell{either(a == party, bad, used), text, l.tip(a)})

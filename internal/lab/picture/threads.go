@@ -87,7 +87,8 @@ func (l Launch) Stores(atFault ...[2]int) Figure {
 	f := Figure{
 		Title:   "What each thread of " + l.Kernel + " wrote",
 		Caption: "Each square is a thread, with the index of the first element of global memory that it wrote.",
-		Legend:  []Cell{key(used, "its own element"), key(bad, "one that another thread wrote too, or X for a fault"), key(idle, "nothing")},
+		Legend: []Cell{key(used, "its own element"), key(bad, "one that another thread wrote too, or X for a fault"),
+			key(idle, "nothing")},
 	}
 	blocks := []int{0, l.Grid[0]*l.Grid[1]*l.Grid[2] - 1}
 	if l.Trace.Dropped > 0 {
@@ -142,9 +143,12 @@ func (l Launch) Rounds(block int) Figure {
 		}
 	}
 	return Figure{
-		Title:   fmt.Sprintf("Who is at work in block %s of %s", l.BlockName(block), l.Kernel),
-		Caption: "Each row is the time between two barriers, and each column a thread. A warp of 32 takes as long for one lane as for all.",
-		Grids:   []Grid{g},
-		Legend:  []Cell{key(used, "uses memory"), key(warn, "idle while its warp works"), key(idle, "its whole warp is idle")},
+		Title: fmt.Sprintf("Who is at work in block %s of %s", l.BlockName(block), l.Kernel),
+		Caption: "Each row is the time between two barriers, and each column a thread. " +
+			"A warp of 32 takes as long for one lane as for all.",
+		Grids: []Grid{g},
+		Legend: []Cell{
+			key(used, "uses memory"), key(warn, "idle while its warp works"), key(idle, "its whole warp is idle"),
+		},
 	}
 }

@@ -89,7 +89,8 @@ func (t *Table) Of(fn *ssa.Function) *Func {
 
 // continued returns the statement that is in progress on every way into a block, if there is one.
 func continued(b *ssa.BasicBlock, last map[*ssa.BasicBlock]token.Pos) token.Pos {
-	if len(b.Preds) == 0 || slices.ContainsFunc(b.Preds, func(p *ssa.BasicBlock) bool { return last[p] != last[b.Preds[0]] }) {
+	if len(b.Preds) == 0 || slices.ContainsFunc(b.Preds,
+		func(p *ssa.BasicBlock) bool { return last[p] != last[b.Preds[0]] }) {
 		return token.NoPos
 	}
 	return last[b.Preds[0]]
@@ -191,7 +192,9 @@ func (a *analysis) mention(ref *ssa.DebugRef, b *ssa.BasicBlock) {
 }
 
 // findEvents fills in a block that begins within a statement, or none, and returns the one in which it ends.
-func (a *analysis) findEvents(b *ssa.BasicBlock, current token.Pos, refs func(ssa.Instruction) []*ssa.DebugRef) token.Pos {
+func (a *analysis) findEvents(
+	b *ssa.BasicBlock, current token.Pos, refs func(ssa.Instruction) []*ssa.DebugRef,
+) token.Pos {
 	var events []Event
 	if current.IsValid() && len(b.Preds) > 1 {
 		events = []Event{{Statement: current, Resumes: true}}

@@ -30,9 +30,8 @@ func unary(op token.Token, v value) value {
 }
 
 func binaryOperation(op token.Token, typ types.Type, x, y value) value {
-	compares := op == token.EQL || op == token.NEQ || op == token.LSS || op == token.LEQ || op == token.GTR || op == token.GEQ
 	switch {
-	case compares:
+	case op.Precedence() == token.EQL.Precedence():
 		return computedBool(typ, comparison(op, x, y))
 	case op == token.LAND || op == token.LOR:
 		a, b := x.integer(), y.integer()

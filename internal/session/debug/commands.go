@@ -22,7 +22,8 @@ var errResume, errUsage = errors.New("resume"), errors.New("usage")
 
 func commands() []debugCommand {
 	return []debugCommand{
-		{"break", "b", "[FILE:]LINE [if EXPR]", "stop before a line; by itself, list the breakpoints", (*Debugger).setBreakpoint, false},
+		{"break", "b", "[FILE:]LINE [if EXPR]", "stop before a line; by itself, list the breakpoints",
+			(*Debugger).setBreakpoint, false},
 		{"delete", "d", "N", "remove a breakpoint", (*Debugger).deleteBreakpoint, false},
 		{"continue", "c", "", "start the program, or run on to a breakpoint or a problem", goTo(toBreakpoint), false},
 		{"next", "n", "", "run this thread to its next statement, over any call", goTo(toNext), false},
@@ -64,7 +65,8 @@ func (d *Debugger) runCommand(name, argument string) (err error) {
 	case argument != "" && c.usage == "":
 		err = errUsage
 	case c.needsThread && d.stop == nil:
-		return errors.New("no thread has stopped yet: set a breakpoint and continue, or step to the first statement of a kernel")
+		return errors.New("no thread has stopped yet: set a breakpoint and continue, " +
+			"or step to the first statement of a kernel")
 	default:
 		failure := try(func() { err = c.run(d, argument) })
 		err = cmp.Or(failure, err)
@@ -225,7 +227,8 @@ func (d *Debugger) turnTo(id threadID) error {
 	other := thread{s.launch, w, id.number % warpSize}
 	switch {
 	case ended:
-		return fmt.Errorf("%s has ended, and its variables with it: stop it earlier, with a condition such as thread == %d && block == %d",
+		return fmt.Errorf("%s has ended, and its variables with it: stop it earlier, "+
+			"with a condition such as thread == %d && block == %d",
 			name, id.number, id.block)
 	case w != nil && other.statement() != nil:
 		s.thread = other

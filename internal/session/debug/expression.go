@@ -84,7 +84,8 @@ type sequence struct {
 
 // gpuType returns the type if it is the one of package gpu with that name.
 func gpuType(t types.Type, name string) *types.Named {
-	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == stdlib.GPU {
+	named, ok := types.Unalias(t).(*types.Named)
+	if ok && named.Obj().Name() == name && named.Obj().Pkg().Path() == stdlib.GPU {
 		return named
 	}
 	return nil
@@ -96,7 +97,8 @@ func asSlice(v value) value {
 	if !ok || gpuType(pointer.Elem(), "Array") == nil {
 		return v
 	}
-	return value{typ: types.NewSlice(gpuType(pointer.Elem(), "Array").TypeArgs().At(0)), read: func(t *thread, p piece) uint64 {
+	elem := gpuType(pointer.Elem(), "Array").TypeArgs().At(0)
+	return value{typ: types.NewSlice(elem), read: func(t *thread, p piece) uint64 {
 		header := v.read(t, pointerPiece)
 		if header&onHost != 0 {
 			panic(mistake{errAbsent})
@@ -116,7 +118,8 @@ func sequenceOf(v value) (s sequence) {
 		}}
 	case *types.Slice:
 		size := sizes.Sizeof(u.Elem())
-		return sequence{u.Elem(), func(t *thread) int64 { return int64(v.read(t, lengthPiece)) }, func(i func(*thread) int64) value {
+		length := func(t *thread) int64 { return int64(v.read(t, lengthPiece)) }
+		return sequence{u.Elem(), length, func(i func(*thread) int64) value {
 			return inMemory(u.Elem(), func(t *thread) uint64 {
 				offset := i(t) * size
 				return v.read(t, pointerPiece) + uint64(offset)

@@ -158,7 +158,9 @@ func (g *goal) lanesIn(w report.Warp) uint32 {
 }
 
 // followThread stops the goal's thread if it has arrived, and otherwise notices when it has ended.
-func (l *launch) followThread(w report.Warp, mask uint32, at *report.Statement, resumes bool) (stopped bool, err error) {
+func (l *launch) followThread(
+	w report.Warp, mask uint32, at *report.Statement, resumes bool,
+) (stopped bool, err error) {
 	g := &l.d.goal
 	if mask&g.lanesIn(w) == 0 || g.launch != l {
 		if _, ended := w.Other(g.thread.block, g.thread.number); ended {

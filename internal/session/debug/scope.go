@@ -34,7 +34,8 @@ func parse(text string) (ast.Expr, error) {
 		i := strings.LastIndexByte(match, '%')
 		return match[:i] + "ǂ" + match[i+1:]
 	})
-	e, err := parser.ParseExprFrom(token.NewFileSet(), "", strings.ReplaceAll(spelled, "$", "ǁ"), parser.SkipObjectResolution)
+	e, err := parser.ParseExprFrom(token.NewFileSet(), "", strings.ReplaceAll(spelled, "$", "ǁ"),
+		parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		return nil, fmt.Errorf("%s is not an expression: %s", text, fromLetters.Replace(list[0].Msg))
 	}
@@ -57,9 +58,10 @@ func (t *thread) locals() (names []string) {
 }
 
 var registerTypes = map[string]types.BasicKind{
-	"pred": types.Bool, "f32": types.Float32, "f64": types.Float64, "s8": types.Int8, "s16": types.Int16, "s32": types.Int32,
-	"s64": types.Int64, "u8": types.Uint8, "b8": types.Uint8, "u16": types.Uint16, "b16": types.Uint16, "f16": types.Uint16,
-	"u32": types.Uint32, "b32": types.Uint32, "f16x2": types.Uint32, "u64": types.Uint64, "b64": types.Uint64,
+	"pred": types.Bool, "f16": types.Uint16, "f16x2": types.Uint32, "f32": types.Float32, "f64": types.Float64,
+	"s8": types.Int8, "s16": types.Int16, "s32": types.Int32, "s64": types.Int64,
+	"u8": types.Uint8, "u16": types.Uint16, "u32": types.Uint32, "u64": types.Uint64,
+	"b8": types.Uint8, "b16": types.Uint16, "b32": types.Uint32, "b64": types.Uint64,
 }
 
 // variable finds one of the function's own, or a register.
@@ -126,7 +128,8 @@ func (t *thread) compile(text string) value {
 	if err != nil {
 		panic(mistake{err})
 	}
-	c := &compiler{thread: t, note: t.note(t.statement()), pkg: types.NewPackage("main", "main"), variables: map[types.Object]value{}}
+	c := &compiler{thread: t, note: t.note(t.statement()), pkg: types.NewPackage("main", "main"),
+		variables: map[types.Object]value{}}
 	if c.note != nil {
 		c.pkg = types.NewPackage(c.note.Package.Path(), c.note.Package.Name())
 	}

@@ -149,7 +149,8 @@ func (p *Profile) heading() string {
 
 // rows returns the lines of the table, with a tab after each cell.
 func (p *Profile) rows() []string {
-	rows := []string{"line\tinstructions\tlanes\ttransactions\tcoalesced\tshared\tbank conflicts\tdivergent\toperations\t\n"}
+	rows := []string{"line\tinstructions\tlanes\ttransactions\tcoalesced\tshared\tbank " +
+		"conflicts\tdivergent\toperations\t\n"}
 	for _, l := range p.Lines {
 		rows = append(rows, l.row(fmt.Sprintf("%s:%d", path.Base(l.Place.File), l.Place.Line)))
 	}
@@ -175,5 +176,6 @@ func (c Counts) row(name string) string {
 		operations = fmt.Sprint(c.Arithmetic())
 	}
 	lanes := float64(c.ThreadInstructions) / float64(max(c.Instructions, 1))
-	return fmt.Sprintf("%s\t%d\t%.1f\t%s\t%s\t%s\t%s\t\n", name, c.Instructions, lanes, global, shared, branches, operations)
+	return fmt.Sprintf("%s\t%d\t%.1f\t%s\t%s\t%s\t%s\t\n", name, c.Instructions, lanes, global, shared, branches,
+		operations)
 }

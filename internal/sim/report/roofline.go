@@ -93,7 +93,8 @@ func (c Counts) Roofline() string {
 	if bound.Name == "" {
 		return "no floating-point operations, and no use of memory"
 	}
-	text := fmt.Sprintf("%d operations on %d bytes, %.3g a byte; bound by %s", c.Arithmetic(), c.Bytes(), c.Intensity(), bound.Name)
+	text := fmt.Sprintf("%d operations on %d bytes, %.3g a byte; bound by %s", c.Arithmetic(), c.Bytes(), c.Intensity(),
+		bound.Name)
 	others := slices.DeleteFunc(c.Roofs(), func(r Roof) bool { return r == bound })
 	return fmt.Sprintf("%s (%s %.0f%% busy, %s %.0f%%)", text,
 		others[0].Name, 100*others[0].Seconds/bound.Seconds, others[1].Name, 100*others[1].Seconds/bound.Seconds)

@@ -20,5 +20,6 @@ func try(c *lab.Case, n int) {
 	c.Expect(out, func(i int) float64 { return a.At(i) + b.At(i) })
 	c.EachAtMost(lab.GlobalReads, 2, "Each thread should read only its own element of a and of b.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Each thread should write only its own element.")
-	c.AtMost(lab.GlobalWrites, n, "Each element should be written once: guard the threads beyond the end, so that they do nothing.")
+	c.AtMost(lab.GlobalWrites, n, "Each element should be written once: guard the threads beyond the end, "+
+		"so that they do nothing.")
 }

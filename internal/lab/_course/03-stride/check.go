@@ -16,9 +16,11 @@ func try(c *lab.Case, n, blocks, block int) {
 	factor, threads := 2+n%7, blocks*block
 	c.Launch(scale, gpu.Grid(blocks).Block(block), out, a, factor)
 	c.Expect(out, func(i int) float64 { return float64(factor) * a.At(i) })
-	c.EachAtMost(lab.GlobalReads, (n+threads-1)/threads, "Share the work evenly, and do each element once: step by the size of the whole grid.")
+	c.EachAtMost(lab.GlobalReads, (n+threads-1)/threads,
+		"Share the work evenly, and do each element once: step by the size of the whole grid.")
 	c.AtMost(lab.GlobalWrites, n, "Each element should be written once, by one thread.")
 	if block%gpu.WarpSize == 0 {
-		c.AtLeast(lab.Coalescing, 95, "Deal the elements like cards, so that neighbouring threads touch neighbouring elements.")
+		c.AtLeast(lab.Coalescing, 95, "Deal the elements like cards, "+
+			"so that neighbouring threads touch neighbouring elements.")
 	}
 }

@@ -16,7 +16,8 @@ func try(c *lab.Case, rows, cols int) {
 	c.Expect(out, func(i int) float64 { return down.At(i/cols) * across.At(i%cols) })
 	c.EachAtMost(lab.GlobalReads, 2, "Each thread needs one number for its row and one for its column.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Each thread should write only its own element.")
-	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once: threads beyond the right edge or the bottom should write nothing.")
+	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once: "+
+		"threads beyond the right edge or the bottom should write nothing.")
 	if cols%16 == 0 {
 		c.AtLeast(lab.Coalescing, 80, "Let X be the column, so that a warp lies along the rows of out.")
 	}

@@ -28,7 +28,8 @@ func try(c *lab.Case, rows, cols, times int) {
 		}
 	}
 	c.ExpectValues(out, want)
-	const onDevice = "Keep the picture in arrays on the device. A host slice that is given to a launch is copied each time."
+	const onDevice = "Keep the picture in arrays on the device. " +
+		"A host slice that is given to a launch is copied each time."
 	c.AtMost(lab.BytesToDevice, 4*rows*cols, onDevice+" Only image needs to be copied in.")
 	c.AtMost(lab.BytesToHost, 4*rows*cols, onDevice+" Only the last picture needs to be copied out.")
 	c.AtLeast(lab.Operations, 2*times*rows*cols, "The kernel smear must do the work, once for each of times.")

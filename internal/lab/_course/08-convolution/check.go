@@ -23,11 +23,14 @@ func try(c *lab.Case, rows, cols int) {
 	})
 	const side = tile + 2*radius
 	blocks := ((rows + tile - 1) / tile) * ((cols + tile - 1) / tile)
-	c.AtMost(lab.GlobalReads, blocks*(side*side+span*span), "Load the block's patch of the image, and the weights, into shared memory once.")
-	c.EachAtMost(lab.GlobalReads, 10, "No thread should fetch much: share the loading of the patch and the weights among the whole block.")
+	c.AtMost(lab.GlobalReads, blocks*(side*side+span*span),
+		"Load the block's patch of the image, and the weights, into shared memory once.")
+	c.EachAtMost(lab.GlobalReads, 10, "No thread should fetch much: "+
+		"share the loading of the patch and the weights among the whole block.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Each thread should write only its own pixel.")
 	c.EachAtMost(lab.Barriers, 1, "Load everything, then wait once.")
-	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once, and threads beyond the end should write nothing.")
+	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once, "+
+		"and threads beyond the end should write nothing.")
 	if rows%tile == 0 && cols%tile == 0 {
 		c.AtLeast(lab.Coalescing, 48, "Neighbouring movers should take neighbouring boxes of one row.")
 	}

@@ -21,13 +21,15 @@ func try(c *lab.Case, n int) {
 		return sum
 	})
 	const rounds = "Add in rounds, halving the number of values each time."
-	const noAtomics = "A tournament needs no atomics. On one cell they take turns, and they are no substitute for a barrier."
+	const noAtomics = "A tournament needs no atomics. On one cell they take turns, " +
+		"and they are no substitute for a barrier."
 	c.EachAtMost(lab.GlobalReads, 4, "Share the reading: each thread brings its own element to shared memory.")
 	c.AtMost(lab.GlobalReads, n, "Read each element once.")
 	c.AtMost(lab.Steps, 16, rounds)
 	c.EachAtMost(lab.SharedReads, 24, rounds)
 	c.EachAtMost(lab.Shuffles, 24, rounds)
-	c.AtMost(lab.DivergentBranches, 16*blocks, "Keep the threads that still play together: pair t with t+half, so that whole warps retire.")
+	c.AtMost(lab.DivergentBranches, 16*blocks, "Keep the threads that still play together: pair t with t+half, "+
+		"so that whole warps retire.")
 	c.EachAtMost(lab.Barriers, 10, "One barrier after loading and one after each round are enough.")
 	c.AtMost(lab.GlobalWrites, blocks, "One thread of each block should store its sum.")
 	c.AtMost(lab.SharedAtomics, 0, noAtomics)

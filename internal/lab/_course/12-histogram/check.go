@@ -24,10 +24,12 @@ func try(c *lab.Case, n, blocks, highest int) {
 		}
 		return count
 	})
-	c.AtMost(lab.GlobalAtomics, blocks*candidates, "Count in shared memory, and add each block's bins to the global ones at the end.")
+	c.AtMost(lab.GlobalAtomics, blocks*candidates,
+		"Count in shared memory, and add each block's bins to the global ones at the end.")
 	c.EachAtMost(lab.GlobalReads, n/(blocks*block)+2, "Share the votes among all threads with a grid-stride loop.")
 	c.EachAtMost(lab.Barriers, 2, "Wait after clearing and after counting, not inside the loop.")
 	if n > 2*blocks*block {
-		c.AtLeast(lab.Coalescing, 65, "Deal the votes like cards, with a grid-stride loop, so that neighbouring threads read neighbouring votes.")
+		c.AtLeast(lab.Coalescing, 65, "Deal the votes like cards, with a grid-stride loop, "+
+			"so that neighbouring threads read neighbouring votes.")
 	}
 }

@@ -18,9 +18,11 @@ func try(c *lab.Case, rows, cols int) {
 	c.Launch(transpose, gpu.Cover(cols, rows).Block(tile, tile), out, in, rows, cols)
 	c.Expect(out, func(i int) float64 { return in.At(i%rows*cols + i/rows) })
 	c.AtMost(lab.BankConflicts, 0, "The cells of a column should lie in 32 different banks, and so should those of a row.")
-	c.AtMost(lab.Transactions, rows*sectors(cols)+cols*sectors(rows), "A warp should read along a row of in and write along a row of out, once. Turn the tile in shared memory.")
+	c.AtMost(lab.Transactions, rows*sectors(cols)+cols*sectors(rows), "A warp should read along a row of in and "+
+		"write along a row of out, once. Turn the tile in shared memory.")
 	c.EachAtMost(lab.GlobalReads, 4, "Share the moving: each thread has one element to bring in.")
 	c.EachAtMost(lab.GlobalWrites, 4, "Share the moving: each thread has one element to take out.")
 	c.EachAtMost(lab.Barriers, 1, "Load the tile, then wait once.")
-	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once, and threads beyond the end should write nothing.")
+	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once, "+
+		"and threads beyond the end should write nothing.")
 }

@@ -30,9 +30,11 @@ func try(c *lab.Case, rows, inner, cols int) {
 	c.EachAtMost(lab.GlobalReads, 2*phases, "In each phase, load one element of a and one of b into shared tiles.")
 	c.EachAtMost(lab.Barriers, 2*phases+1, "In each phase, wait once after loading and once after adding.")
 	warps := ((rows + tile - 1) / tile) * ((cols + tile - 1) / tile) * tile * tile / gpu.WarpSize
-	c.AtMost(lab.BankConflicts, 4*warps*phases, "Let ThreadIdx().X run along the rows of the tiles, or pad a tile that it runs down.")
+	c.AtMost(lab.BankConflicts, 4*warps*phases, "Let ThreadIdx().X run along the rows of the tiles, "+
+		"or pad a tile that it runs down.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Each thread should write only its own element.")
-	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once, and threads beyond the end should write nothing.")
+	c.AtMost(lab.GlobalWrites, rows*cols, "Each element should be written once, "+
+		"and threads beyond the end should write nothing.")
 	if inner%tile == 0 && cols%tile == 0 {
 		c.AtLeast(lab.Coalescing, 90, "Let ThreadIdx().X run along the rows of a, b and c in global memory.")
 	}

@@ -31,8 +31,10 @@ func try(c *lab.Case, n int) {
 		return count
 	})
 	c.EachAtMost(lab.GlobalReads, 1, "Keep the gossip in shared memory.")
-	c.EachAtMost(lab.Barriers, 2*rounds+2, "Each barrier should separate a write from a read of the same cell. Which one does not?")
-	c.EachAtMost(lab.SharedAtomics, rounds, "Atomics on the seats only hide a race: they do not say who goes first. A barrier does.")
+	c.EachAtMost(lab.Barriers, 2*rounds+2, "Each barrier should separate a write from a read of the same cell. "+
+		"Which one does not?")
+	c.EachAtMost(lab.SharedAtomics, rounds, "Atomics on the seats only hide a race: they do not say who goes first. "+
+		"A barrier does.")
 	c.AtMost(lab.GlobalWrites, 2*n, "Each guest writes what was heard, and adds to the count at most once.")
 	if n%guests == 0 {
 		c.AtLeast(lab.Coalescing, 60, "Neighbouring threads should touch neighbouring elements of global memory.")

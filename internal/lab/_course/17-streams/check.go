@@ -19,7 +19,8 @@ func try(c *lab.Case, n int) {
 	c.Expect(y, func(i int) float64 { return squared(b, i) })
 	c.Expect(sum, func(i int) float64 { return squared(a, i) + squared(b, i) })
 	c.Expect(twice, func(i int) float64 { return 2 * squared(b, i) })
-	c.AtMost(lab.HostWaits, 0, "While the host waits it queues nothing. Let a stream wait for an event, with no Sync between the launches.")
+	c.AtMost(lab.HostWaits, 0, "While the host waits it queues nothing. Let a stream wait for an event, "+
+		"with no Sync between the launches.")
 	c.AtLeast(lab.Overlaps, 3, "Use two streams and one event, with no Sync and nothing on the default stream.")
 	c.AtMost(lab.Launches, 4, "The four launches of the starter are all that it takes.")
 	c.AtMost(lab.Operations, 4*n, "Work nothing out twice: sum should wait for x and y, and use them.")

@@ -16,7 +16,8 @@ func try(c *lab.Case, n int) {
 		}
 		return sum
 	})
-	c.AtLeast(lab.Occupancy, 100, "All 64 warps are in use if the block divides 2,048 threads, 32 blocks suffice, and their shared memory fits 228 KiB.")
+	c.AtLeast(lab.Occupancy, 100, "All 64 warps are in use if the block divides 2,048 threads, 32 blocks suffice, "+
+		"and their shared memory fits 228 KiB.")
 	c.AtMost(lab.GlobalReads, n+halo*(n/128), "Each block fetches its own halo, so use fewer and larger blocks.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Leave the kernel as it is: one thread for each element.")
 }

@@ -11,7 +11,8 @@ func cases(s *lab.Suite) {
 }
 
 func try(c *lab.Case, n, stars int) {
-	points, place, mass, out := c.Floats("points", n), c.Floats("place", stars), c.Floats("mass", stars), c.Output("out", n)
+	points, place, mass, out := c.Floats("points", n), c.Floats("place", stars), c.Floats("mass", stars),
+		c.Output("out", n)
 	blocks := (n + blockSize*each - 1) / (blockSize * each)
 	c.Launch(pull, gpu.Grid(blocks).Block(blockSize), out, points, place, mass)
 	c.Expect(out, func(i int) (sum float64) {
@@ -25,6 +26,7 @@ func try(c *lab.Case, n, stars int) {
 	c.EachAtMost(lab.GlobalReads, each+2*stars, once)
 	c.EachAtMost(lab.SharedReads, 2*stars, once)
 	c.EachAtMost(lab.GlobalWrites, each, "Keep the sums in a local array, and store each once.")
-	c.AtLeast(lab.Coalescing, 90, "Give a thread points that are blockSize apart, so that neighbouring threads have neighbouring points.")
+	c.AtLeast(lab.Coalescing, 90, "Give a thread points that are blockSize apart, "+
+		"so that neighbouring threads have neighbouring points.")
 	c.AtMost(lab.GlobalWrites, n, "Write each element once: threads beyond the end should write nothing.")
 }

@@ -28,7 +28,8 @@ func try(c *lab.Case, rows, inner, cols int) {
 		return sum
 	})
 	phases, warps := (inner+threads-1)/threads, 2*across*down
-	c.EachAtMost(lab.SharedReads, 2*each*threads*phases, "For each step, read 4 numbers of each tile into local arrays, and make all 16 products from those.")
+	c.EachAtMost(lab.SharedReads, 2*each*threads*phases,
+		"For each step, read 4 numbers of each tile into local arrays, and make all 16 products from those.")
 	c.EachAtMost(lab.GlobalReads, 2*each*phases, "Load the tiles as the starter does: 4 elements of each for a thread.")
 	c.EachAtMost(lab.GlobalWrites, each*each, "Keep the sums in a local array, and store each once.")
 	c.EachAtMost(lab.Barriers, 2*phases+1, "In each phase, wait once after loading and once after adding.")

@@ -30,7 +30,8 @@ func pattern(c *lab.Case, rows, cols int) (starts, columns []int32, longest int)
 func try(c *lab.Case, rows, cols int) {
 	starts, columns, longest := pattern(c, rows, cols)
 	values, x, y := c.Floats("values", len(columns)), c.Floats("x", cols), c.Output("y", rows)
-	c.Launch(multiply, gpu.Cover(gpu.WarpSize, rows).Block(gpu.WarpSize, 4), y, c.Input("starts", starts), c.Input("columns", columns), values, x)
+	c.Launch(multiply, gpu.Cover(gpu.WarpSize, rows).Block(gpu.WarpSize, 4), y, c.Input("starts", starts),
+		c.Input("columns", columns), values, x)
 	c.Expect(y, func(row int) (sum float64) {
 		for k := int(starts[row]); k < int(starts[row+1]); k++ {
 			sum += values.At(k) * x.At(int(columns[k]))
@@ -45,7 +46,8 @@ func try(c *lab.Case, rows, cols int) {
 		}
 	}
 	c.EachAtMost(lab.GlobalReads, 3+4*((longest+gpu.WarpSize-1)/gpu.WarpSize), "Have the lanes stride along the row.")
-	c.AtMost(lab.Transactions, sectors, "Deal a row's values like cards, so that neighbouring lanes read neighbouring values.")
+	c.AtMost(lab.Transactions, sectors, "Deal a row's values like cards, "+
+		"so that neighbouring lanes read neighbouring values.")
 	c.AtMost(lab.Steps, 12+2*((longest+gpu.WarpSize-1)/gpu.WarpSize), "Combine the lanes' subtotals in five rounds.")
 	c.AtMost(lab.GlobalWrites, rows, "One lane of each warp should store its sum, once.")
 	c.AtMost(lab.SharedAtomics, 0, "Combine the lanes' subtotals with shuffles.")

@@ -47,6 +47,7 @@ func try(c *lab.Case, length, width int) {
 		}
 	}
 	c.ExpectValues(level, want)
-	c.AtMost(lab.GlobalReads, 3*len(edges)+5*len(want), "Launch threads only for the frontier, and let each vertex enter it once.")
+	c.AtMost(lab.GlobalReads, 3*len(edges)+5*len(want),
+		"Launch threads only for the frontier, and let each vertex enter it once.")
 	c.EachAtMost(lab.GlobalReads, 8+5*degree, "Give each vertex of the frontier a thread.")
 }

@@ -32,7 +32,8 @@ func try(c *lab.Case, rows, cols int) {
 	c.Tolerance(2e-5)
 	c.Expect(out, func(i int) float64 { return math.Exp(x.At(i)-tops[i/cols]) / sums[i/cols] })
 	share := (cols + gpu.WarpSize - 1) / gpu.WarpSize
-	c.EachAtMost(lab.GlobalReads, 3*share, "Have the lanes stride along the row, and combine what they find with shuffles.")
+	c.EachAtMost(lab.GlobalReads, 3*share, "Have the lanes stride along the row, "+
+		"and combine what they find with shuffles.")
 	c.EachAtMost(lab.GlobalWrites, 2*share, "Have the lanes share the writing too.")
 	c.EachAtMost(lab.Shuffles, 24, "Five shuffles give all lanes the maximum, and five more the sum.")
 	c.EachAtMost(lab.SharedReads, 24, "Combine the lanes' values in rounds.")

@@ -22,7 +22,8 @@ func add(s *lab.Suite, p shape) {
 
 func try(c *lab.Case, p shape) {
 	outRows, outCols := p.rows-span+1, p.cols-span+1
-	in, weights := c.Floats("in", p.images, p.channels, p.rows, p.cols), c.Floats("weights", p.filters, p.channels, span, span)
+	in, weights := c.Floats("in", p.images, p.channels, p.rows, p.cols),
+		c.Floats("weights", p.filters, p.channels, span, span)
 	out := c.Output("out", p.images, p.filters, outRows, outCols)
 	grid := gpu.Cover(outCols, outRows, p.images*p.filters).Block(tile, tile, 1)
 	c.Launch(layer, grid, out, in, weights, p.filters, p.channels, p.rows, p.cols)
@@ -37,5 +38,6 @@ func try(c *lab.Case, p shape) {
 	c.EachAtMost(lab.GlobalReads, 13*p.channels, "For each channel, load the block's patch into shared memory as a team.")
 	c.EachAtMost(lab.Barriers, 2*p.channels+1, "For each channel, wait once after loading and once after adding.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Keep the sum over the channels in a variable, and store it once.")
-	c.AtMost(lab.GlobalWrites, p.images*p.filters*outRows*outCols, "Write each element once: threads beyond the end should write nothing.")
+	c.AtMost(lab.GlobalWrites, p.images*p.filters*outRows*outCols,
+		"Write each element once: threads beyond the end should write nothing.")
 }

@@ -35,6 +35,7 @@ func try(c *lab.Case, rows, inner, cols int) {
 		return sum
 	})
 	c.AtLeast(lab.TensorOperations, 2*rows*inner*cols, "Let mma make the products, a step of 8 at a time.")
-	c.EachAtMost(lab.GlobalReads, 6*((inner+7)/8), "For each step of 8, a lane needs only its fragments: four numbers of a and two of b.")
+	c.EachAtMost(lab.GlobalReads, 6*((inner+7)/8),
+		"For each step of 8, a lane needs only its fragments: four numbers of a and two of b.")
 	c.AtMost(lab.GlobalWrites, rows*cols, "Keep the sums in registers, and store each once.")
 }

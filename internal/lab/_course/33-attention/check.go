@@ -26,7 +26,8 @@ func try(c *lab.Case, n int) {
 	const scale = 0.25
 	qs, ks := vectors(c, n, 0, 25, -25), vectors(c, n, 20) // so some rows have huge scores, and some hugely negative ones
 	v, out := c.Floats("v", n, width), c.Output("out", n, width)
-	c.Launch(attend, gpu.Cover(width, n).Block(width, tile), out, c.Input("q", qs, n, width), c.Input("k", ks, n, width), v, n, float32(scale))
+	c.Launch(attend, gpu.Cover(width, n).Block(width, tile), out, c.Input("q", qs, n, width), c.Input("k", ks, n, width),
+		v, n, float32(scale))
 	weights := make([]float64, n*n) // float64 has the range for them
 	for i := range weights {
 		var dot float32
@@ -44,7 +45,8 @@ func try(c *lab.Case, n int) {
 		return acc / sum
 	})
 	phases := (n + tile - 1) / tile
-	c.EachAtMost(lab.GlobalReads, 1+2*phases, "In each phase, load one element of k and one of v into shared tiles, and go through them only once.")
+	c.EachAtMost(lab.GlobalReads, 1+2*phases, "In each phase, load one element of k and one of v into shared tiles, "+
+		"and go through them only once.")
 	c.EachAtMost(lab.Shuffles, 5*tile*phases, "Work out each score once: rescale the sums when a larger one comes.")
 	c.EachAtMost(lab.Barriers, 2*phases+1, "In each phase, wait once after loading and once after using the tiles.")
 	c.EachAtMost(lab.GlobalWrites, 1, "Keep the sums in variables, and store the result once.")
