@@ -93,6 +93,9 @@ func (p *program) guardStack() int {
 		largest = max(largest, localBytes(f))
 	}
 	allowed := min(max(minFrames*largest, minStack), maxStack)
+	if p.request.Statements != nil {
+		allowed *= 4 // each call also passes on the outer variables that only notes show
+	}
 	depth, base := map[*ir.Func]*ir.Value{}, map[*ir.Func]*ir.Value{}
 	entry := p.funcs[0]
 	depth[entry], base[entry] = entry.Const(ir.I32, 0), entry.At(nil).Register(ir.StackPointer)

@@ -28,10 +28,10 @@ var measures = [...]meter{
 	Shuffles:          {"Shuffles", "shuffles", func(c counts) int64 { return c.Shuffles }, nil},
 	Transactions:      {"Transactions", "transactions", func(c counts) int64 { return c.Transactions }, nil},
 	BankConflicts:     {"BankConflicts", "bank conflicts", func(c counts) int64 { return c.BankConflicts }, nil},
-	DivergentBranches: {"DivergentBranches", "divergent branches", func(c counts) int64 { return c.DivergentBranches }, nil},
+	DivergentBranches: {"DivergentBranches", "divergent branches", divergent, nil},
 	Bytes:             {"Bytes", "bytes of global memory moved", counts.Bytes, nil},
 	Operations:        {"Operations", "floating-point operations", counts.Arithmetic, nil},
-	TensorOperations:  {"TensorOperations", "operations on tensor cores", func(c counts) int64 { return c.TensorOperations }, nil},
+	TensorOperations:  {"TensorOperations", "operations on tensor cores", onTensorCores, nil},
 
 	Launches:    {"Launches", "launches", nil, func(w *watch) int { return len(w.launches) }},
 	Threads:     {"Threads", "threads launched", nil, (*watch).threads},
@@ -39,14 +39,19 @@ var measures = [...]meter{
 	Overlaps:    {"Overlaps", "pairs of launches that could overlap", nil, (*watch).overlaps},
 	Coalescing:  {"Coalescing", "percent of transactions needed", nil, (*watch).coalescing},
 	Steps:       {"Steps", "arithmetic steps in a row", nil, func(w *watch) int { return int(w.profile().Steps) }},
-	Occupancy:   {"Occupancy", "percent occupancy", nil, func(w *watch) int { return int(100 * w.profile().Occupancy.Share()) }},
+	Occupancy:   {"Occupancy", "percent occupancy", nil, (*watch).occupancy},
 
 	HostWaits:     {"HostWaits", "waits by the host before more work", nil, sumOfWork(waits)},
-	BytesToDevice: {"BytesToDevice", "bytes copied to the device", nil, sumOfWork(func(w report.Work) int { return w.ToDevice })},
-	BytesToHost:   {"BytesToHost", "bytes copied to the host", nil, sumOfWork(func(w report.Work) int { return w.ToHost })},
+	BytesToDevice: {"BytesToDevice", "bytes copied to the device", nil, sumOfWork(toDevice)},
+	BytesToHost:   {"BytesToHost", "bytes copied to the host", nil, sumOfWork(toHost)},
 }
 
 func (m Measure) name() string { return measures[m].name }
+
+func divergent(c counts) int64     { return c.DivergentBranches }
+func onTensorCores(c counts) int64 { return c.TensorOperations }
+func toDevice(w report.Work) int   { return w.ToDevice }
+func toHost(w report.Work) int     { return w.ToHost }
 
 func sumOfWork(each func(report.Work) int) func(*watch) int {
 	return func(w *watch) (sum int) {
@@ -97,6 +102,8 @@ func (w *watch) calls() (n int) {
 }
 
 func (w *watch) coalescing() int { return int(100 * w.profile().Total.Coalescing()) }
+
+func (w *watch) occupancy() int { return int(100 * w.profile().Occupancy.Share()) }
 
 func (w *watch) profile() *report.Profile {
 	sum := new(report.Profile)

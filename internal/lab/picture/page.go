@@ -105,8 +105,10 @@ func (l Launch) panelChart(p *panel) panelChart {
 	row := func(a report.TracedAccess) int { return a.Block*threadsOfAnyBlock + a.Thread }
 	rows, cells := distinct(p.accesses, row), p.cells()
 	step := min(22, max(4, wanted/max(len(rows), len(cells))))
-	c := panelChart{Title: p.title(), Step: step, Width: left + step*len(cells) + columnGap/2, Height: top +
-		step*len(rows) + rowGap/2}
+	c := panelChart{
+		Title: p.title(), Step: step,
+		Width: left + step*len(cells) + columnGap/2, Height: top + step*len(rows) + rowGap/2,
+	}
 	for i := 0; i < len(rows); i += (rowGap + step - 1) / step {
 		who := p.who(report.TracedAccess{Block: rows[i] / threadsOfAnyBlock, Thread: rows[i] % threadsOfAnyBlock})
 		c.Rows = append(c.Rows, label{top + i*step + step/2, who})
