@@ -101,11 +101,14 @@ func (d *Debugger) print(format string, args ...any) {
 
 // converse answers commands until one lets the program go on. Its error ends the launch.
 func (d *Debugger) converse() error {
-	defer d.interrupted.Store(false)
-	for !d.quit {
-		d.prompting.Store(true)
-		line, ok := d.Command()
+	d.prompting.Store(true)
+	defer func() {
+		// In this order, so that no interrupt comes too late for an answer and too early to count.
+		d.interrupted.Store(false)
 		d.prompting.Store(false)
+	}()
+	for !d.quit {
+		line, ok := d.Command()
 		if !ok {
 			line = "quit"
 		}

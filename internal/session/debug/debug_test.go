@@ -27,7 +27,7 @@ func runWith(t testing.TB, options gpurt.Options, src string, commands []string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.Close()
+	defer s.Close() //nolint:errcheck // the run has reported
 	pkg, err := s.Program.File("main.go", src)
 	if err != nil {
 		t.Fatal(err)

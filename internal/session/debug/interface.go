@@ -43,7 +43,7 @@ func (v value) asserted(want types.Type) value {
 		switch have := v.dynamicType(t); {
 		case have == nil:
 			fail("the interface is nil, not %s", kernel.RuntimeName(want))
-		case !types.Identical(have, want) && !(types.IsInterface(want) && types.AssignableTo(have, want)):
+		case !types.Identical(have, want) && (!types.IsInterface(want) || !types.AssignableTo(have, want)):
 			fail("the interface holds %s, not %s", kernel.RuntimeName(have), kernel.RuntimeName(want))
 		}
 		return result.read(t, p)

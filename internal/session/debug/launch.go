@@ -254,6 +254,7 @@ func (l *launch) problem(t thread, key, text string, final bool) error {
 func (d *Debugger) halt(t thread, final bool, why string) error {
 	d.stop, d.goal = &stop{t, final}, goal{}
 	defer func() { d.stop = nil }()
+	d.prompting.Store(true)
 	d.show(why)
 	return d.converse()
 }
