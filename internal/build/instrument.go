@@ -38,7 +38,11 @@ func (j *job) instrument(all []*listed, space *workspace) error {
 	}
 	var files []*sourceFile
 	for _, p := range packages {
-		files = append(files, j.filesOf(p)...)
+		own := j.filesOf(p)
+		if err := j.chooseVariant(p, own); err != nil {
+			return err
+		}
+		files = append(files, own...)
 	}
 	builtIn, err := builtInPackages(space.runtime)
 	if err != nil {
@@ -199,6 +203,32 @@ func (j *job) filesOf(p *listed) (files []*sourceFile) {
 		}
 	}
 	return files
+}
+
+// chooseVariant has the program hold a package's variant in Go, if the host gets its assembly.
+func (j *job) chooseVariant(p *listed, files []*sourceFile) error {
+	if len(p.SFiles) == 0 || len(p.CgoFiles) > 0 || len(files) == 0 {
+		return nil
+	}
+	paths := load.VariantInGo(p.Dir, strings.Split(j.values["tags"], ","))
+	if len(paths) == 0 {
+		return nil
+	}
+	for _, f := range files {
+		f.options.HostOnly = !slices.Contains(paths, f.name) && !strings.HasSuffix(f.name, "_test.go")
+	}
+	variant := map[string]string{}
+	for _, path := range paths {
+		if name := filepath.Base(path); !slices.Contains(p.GoFiles, name) {
+			text, err := j.read(path)
+			if err != nil {
+				return err
+			}
+			variant[name] = string(text)
+		}
+	}
+	files[0].options.Variant = variant
+	return nil
 }
 
 // parse reads the files, and leaves out the packages that the go command will refuse to load.

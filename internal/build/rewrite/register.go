@@ -35,13 +35,14 @@ func (r *rewriter) register() {
 
 // contents returns the declarations that describe the file. They are Go of any version.
 func (r *rewriter) contents(source []byte) []byte {
-	if r.BuiltIn {
+	if r.BuiltIn || r.HostOnly {
 		source = nil
 	}
 	out := fmt.Appendf(nil, "\n\ntype %s struct{}\n", part(r.Part))
 	out = fmt.Appendf(out, "\nfunc (%s) GPUREPLContents() _gpurepl.Contents {\n", part(r.Part))
 	out = fmt.Appendf(out, "\treturn _gpurepl.Contents{Name: %q, Text: %q, GoVersion: %q, Probed: %#v,\n",
 		filepath.Base(r.name), source, r.GoVersion, r.Probed)
+	out = fmt.Appendf(out, "\t\tVariant: %#v,\n", r.Variant)
 	out = append(out, "\t\tVariables: map[string]interface{}{"...)
 	for _, name := range r.File.Variables() {
 		out = fmt.Appendf(out, "%q: &%[1]s, ", name)

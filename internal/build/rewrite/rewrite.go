@@ -61,6 +61,10 @@ type Options struct {
 	// Variables are those of the standard library that the file uses, from "io.EOF" to their import path.
 	Variables map[string]string
 
+	// In a package with assembly, kernels take the variant in Go, as scripts do.
+	Variant  map[string]string // its files that are not compiled, by name
+	HostOnly bool              // this file is not among its files
+
 	BuiltIn  bool // its source is in every program already
 	Own      bool // it is the user's: it ends the program and its tests as a script would
 	Assembly bool // its package has assembly, which functions without bodies may stand for

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"path"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"runtime"
@@ -164,7 +165,7 @@ func (p place) functions(s *source) (found []*ssa.Function) {
 			// A probe knows the file that it is in, and a stack trace the one that a line directive names.
 			start := fn.Syntax().Pos()
 			from, to := fset.Position(start), fset.Position(fn.Syntax().End())
-			inFile := path.Base(from.Filename) == p.file || path.Base(fset.File(start).Name()) == p.file
+			inFile := filepath.Base(from.Filename) == p.file || path.Base(fset.File(start).Name()) == p.file
 			if inFile && from.Line <= p.line && p.line <= to.Line {
 				found = append(found, fn)
 			}

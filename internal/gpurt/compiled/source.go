@@ -92,6 +92,9 @@ func (s *source) read(fset *token.FileSet, importPath string) (files []*ast.File
 			if c.Text != "" {
 				parse(c.Name, []byte(c.Text))
 			}
+			for _, name := range slices.Sorted(maps.Keys(c.Variant)) {
+				parse(name, []byte(c.Variant[name]))
+			}
 			if c.Files != nil {
 				s.generated = true
 				for name, text := range compiledFiles(c.Files, registered.Path) {

@@ -30,7 +30,8 @@ type Contents struct {
 	Instances []Instance
 
 	// The rest is for gpurepl build, which describes one file at a time.
-	Name, Text string // Text is empty if the source comes with package stdlib
+	Name, Text string            // Text is empty if the source comes with package stdlib, or is not for kernels
+	Variant    map[string]string // by name, the files in Go that stand in for the package's assembly
 	GoVersion  string
 	Probed     []string // the generic functions and methods that answer Ask, as all literals do
 }

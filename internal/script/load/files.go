@@ -65,16 +65,6 @@ func thisSystem() build.Context {
 	return system
 }
 
-// pureSystems lists the ways to build a package, of which a later one may need no assembly: with the tags
-// by which packages ask for that, and for a processor that is like ours but that few write assembly for.
-func pureSystems() []build.Context {
-	tagged := thisSystem()
-	tagged.BuildTags = []string{"purego", "noasm", "safe"}
-	other := tagged
-	other.GOARCH, other.ToolTags = "mips64le", nil
-	return []build.Context{thisSystem(), tagged, other}
-}
-
 // needsCgo reports whether the package has files for cgo, and none that take their place without it.
 func (d *directory) needsCgo() bool {
 	system := thisSystem()

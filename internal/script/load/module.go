@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -203,7 +202,7 @@ func (l *loader) resolve(path string) (*ssa.Package, error) {
 	return pkg, nil
 }
 
-// load loads a package of a module, in the first of its variants that needs no compiler.
+// load loads a package of a module.
 func (l *loader) load(path string, m Module) (*ssa.Package, error) {
 	dir, _ := m.dirOf(path)
 	d, err := openDirectory(dir)
@@ -213,52 +212,15 @@ func (l *loader) load(path string, m Module) (*ssa.Package, error) {
 	if d.needsCgo() {
 		return nil, l.refuse("it uses cgo")
 	}
-	why := ""
-	for _, system := range pureSystems() {
-		files, err := l.parse(d.matching(system, ".go"))
-		if list, ok := errors.AsType[Errors](err); ok && inCache(m) {
-			return nil, l.refuse(list[0].Error())
-		} else if err != nil {
-			return nil, err
-		}
-		lacking, assembly := "", len(d.matching(system, ".s")) > 0
-		for _, file := range files {
-			lacking = cmp.Or(lacking, needsCompiler(file, assembly))
-		}
-		if why = cmp.Or(why, lacking); len(files) > 0 && lacking == "" {
-			return l.check(path, m, files)
-		} else if why == "" {
-			return nil, fmt.Errorf("no Go files in %s", dir)
-		}
+	files, why, err := d.variantInGo(nil, l.parse)
+	if list, ok := errors.AsType[Errors](err); ok && inCache(m) {
+		return nil, l.refuse(list[0].Error())
+	} else if err != nil {
+		return nil, err
+	} else if why != "" {
+		return nil, l.refuse(why)
 	}
-	return nil, l.refuse(why)
-}
-
-// needsCompiler says what a file has that only the go command can supply, or nothing.
-func needsCompiler(file *ast.File, assembly bool) string {
-	if slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` }) {
-		return "it uses cgo"
-	}
-	for _, decl := range file.Decls {
-		fn, ok := decl.(*ast.FuncDecl)
-		if !ok || fn.Body != nil {
-			continue
-		}
-		if assembly {
-			return "its function " + fn.Name.Name + " is in assembly, with no variant in Go"
-		}
-		if HasDirective(file, "//go:linkname "+fn.Name.Name+" ") {
-			return "its function " + fn.Name.Name + " comes through go:linkname"
-		}
-	}
-	return ""
-}
-
-// HasDirective reports whether a comment of the file starts with a text.
-func HasDirective(file *ast.File, prefix string) bool {
-	return slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
-		return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, prefix) })
-	})
+	return l.check(path, m, files)
 }
 
 // An uninterpretable is a package that the go command can compile but that scripts cannot import.
