@@ -69,9 +69,10 @@ type code struct {
 	hidden  bool      // left out of stacks
 	idle    sync.Pool // of *Activation
 
-	heat   atomic.Int32
-	native atomic.Pointer[frame.Code]                   // runs a whole activation
-	loops  map[*ssa.BasicBlock]weak.Pointer[frame.Code] // guarded by Machine.mu
+	heatOfCall int32
+	heat       atomic.Int32
+	native     atomic.Pointer[frame.Code]                   // runs a whole activation
+	loops      map[*ssa.BasicBlock]weak.Pointer[frame.Code] // guarded by Machine.mu
 }
 
 func (m *Machine) newCode(fn *ssa.Function) *code {
@@ -82,6 +83,7 @@ func (m *Machine) newCode(fn *ssa.Function) *code {
 	// The cap lets functions with huge arrays, which Go puts on the heap, go 4,096 calls deep.
 	body.Weight = min(body.Weight, maxWeight/4096)
 	c := &code{Body: body, source: fn, wrapper: isWrapper(fn), hidden: Linker{m}.Hidden(fn)}
+	c.heatOfCall = callHeat + m.extraHeat(order.Size(fn))
 	if m.config.Threshold == 0 {
 		c.heat.Store(-instructionHeat * int32(order.Size(fn)))
 	}

@@ -135,6 +135,7 @@ func (t *thread) start(slots []unsafe.Pointer, work Op, ended func()) {
 	t.machine.liveness.add(1)
 	go func() {
 		defer ended()
+		growStack()
 		defer t.machine.liveness.add(-1)
 		t.attach()
 		defer t.detach()
@@ -144,6 +145,14 @@ func (t *thread) start(slots []unsafe.Pointer, work Op, ended func()) {
 			t.die()
 		}
 	}()
+}
+
+// growStack takes at once the stack that any thread needs. Growing it is cheap while it holds few calls.
+//
+//go:noinline
+func growStack() {
+	var room [4 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 func (m *Machine) newThreadID() int64 { return m.lastThread.Add(1) + 1 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/frame"
+	"github.com/gpurepl/gpurepl/internal/host/order"
 	"github.com/gpurepl/gpurepl/internal/host/typemap"
 	"github.com/gpurepl/gpurepl/internal/system/bug"
 )
@@ -42,10 +43,20 @@ type Method struct {
 const (
 	callHeat        = 8
 	usualThreshold  = 500
-	instructionHeat = 8 // raises it, since a large function takes longer
+	instructionHeat = 8  // raises it, since a large function takes longer to compile
+	usualTurn       = 16 // instructions; a longer turn or call counts as several
+	longestTurn     = 4096
 	// refused is the heat of what cannot be compiled. In the long run that is tried again.
 	refused = -1 << 30
 )
+
+// extraHeat is what a turn or a call of that many instructions adds to that of a short one.
+func (m *Machine) extraHeat(instructions int) int32 {
+	if m.config.Threshold > 0 {
+		return 0
+	}
+	return int32(min(instructions, longestTurn) / usualTurn)
+}
 
 // An epoch keeps code that has been given up for as long as a call that could be in it goes on.
 // Each call holds the epoch in which it has started, and that holds all later ones.
@@ -152,7 +163,7 @@ func (g *gate) asMethod() Method {
 // warm counts a call of f, and returns the native code for a whole activation if it is hot.
 // A wrapper gets none, since recover must be able to see through it.
 func (c *code) warm(t *thread, f *function) *frame.Code {
-	if native := c.native.Load(); native != nil || c.wrapper || !t.machine.isHot(&c.heat, callHeat) {
+	if native := c.native.Load(); native != nil || c.wrapper || !t.machine.isHot(&c.heat, c.heatOfCall) {
 		return native
 	}
 	return t.compile(&c.heat, func(compiler Compiler, k Linker) *frame.Code {
@@ -166,13 +177,14 @@ func (c *code) warm(t *thread, f *function) *frame.Code {
 
 // BackEdge returns the op for the end of a turn of the loop that starts at header. It leaves the
 // interpreter's body if the job has stopped, or if native code is to take over.
-func BackEdge(header *ssa.BasicBlock) Op {
+func (k Linker) BackEdge(header *ssa.BasicBlock) Op {
+	heatOfTurn := 1 + k.machine.extraHeat(order.LoopSize(header, longestTurn))
 	return func(a *Activation) {
 		t, c := a.thread, a.code
 		if t.job.stopped.Load() {
 			panic("stopped")
 		}
-		if !t.machine.isHot(&c.heat, 1) {
+		if !t.machine.isHot(&c.heat, heatOfTurn) {
 			return
 		}
 		native := t.compile(&c.heat, func(compiler Compiler, k Linker) *frame.Code {

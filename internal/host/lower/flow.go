@@ -83,7 +83,7 @@ func (l *lowerer) edge(from *ssa.BasicBlock, n int) {
 	}
 	l.moveAll(moves)
 	if l.graph.BackEdges[[2]*ssa.BasicBlock{from, to}] {
-		l.emit(host.BackEdge(to))
+		l.emit(l.BackEdge(to))
 	}
 	if len(to.Preds) == 1 && l.nesting < maxNesting {
 		l.block(to)

@@ -47,3 +47,17 @@ func Size(fn *ssa.Function) (instructions int) {
 	}
 	return instructions
 }
+
+// LoopSize returns the number of instructions in the loop that starts at header. It stops counting after most.
+func LoopSize(header *ssa.BasicBlock, most int) (instructions int) {
+	seen := map[*ssa.BasicBlock]bool{}
+	for work := []*ssa.BasicBlock{header}; len(work) > 0 && instructions < most; work = work[1:] {
+		instructions += len(work[0].Instrs)
+		for _, pred := range work[0].Preds {
+			if !seen[pred] && pred != header && header.Dominates(pred) {
+				seen[pred], work = true, append(work, pred)
+			}
+		}
+	}
+	return instructions
+}

@@ -71,3 +71,11 @@ func TestFlow(t *testing.T) {
 		}
 	}
 }
+
+func TestLoopSizeLeavesOutWhatFollows(t *testing.T) {
+	size := func(body string) int { return LoopSize(build(t, body).Blocks[1], 1000) }
+	short, long := size("for range b { call() }"), size("for range b { call(); call() }; for range b { call() }")
+	if short < 3 || long != short+1 {
+		t.Errorf("loops of one call and of two have %d and %d instructions", short, long)
+	}
+}
