@@ -56,7 +56,7 @@ func crowdedProgram(seed uint64) string {
 	return c.String() + "}\n"
 }
 
-func (c *crowd) printf(format string, args ...any) { fmt.Fprintf(c, format+"\n", args...) }
+func (c *crowd) printf(format string, args ...any) { fmt.Fprintf(&c.Builder, format+"\n", args...) }
 func (c *crowd) pick(list ...string) string        { return list[c.IntN(len(list))] }
 func (c *crowd) variable(typ string) string        { return c.pick(c.variables[typ]...) }
 

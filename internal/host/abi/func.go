@@ -99,7 +99,7 @@ var calledFunc = called //nolint:unused // likewise
 //go:nosplit
 //go:norace
 //go:nocheckptr
-func called(f *Func, bank *Bank) {
+func called(f *Func, bank *Bank) { //nolint:unused // see calledFunc
 	var r Registers
 	r.Func, r.Bank = f, bank
 	convention := f.Callee.Convention

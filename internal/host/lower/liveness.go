@@ -70,9 +70,10 @@ type useSearch struct {
 
 func (s *useSearch) backFrom(b *ssa.BasicBlock, end int) bool {
 	for _, instr := range slices.Backward(s.schedule[b.Index][:end]) {
-		if instr == s.definition {
+		switch instr {
+		case s.definition:
 			return false
-		} else if instr == s.at {
+		case s.at:
 			return true
 		}
 	}

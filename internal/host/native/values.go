@@ -73,8 +73,6 @@ func (u *unit) typeValue(t *abi.Type) *lir.Value { return u.Pointer(unsafe.Point
 // typeWord returns the first word of an interface, which the collector need not see.
 func (u *unit) typeWord(p unsafe.Pointer) *lir.Value { return u.Int(int64(uintptr(p))) }
 
-func (u *unit) null() *lir.Value { return u.Const(lir.Pointer, 0) }
-
 func (u *unit) load(s *shape, address *lir.Value) value {
 	if s.large {
 		private := value{u.Alloc(s.typ)}
