@@ -207,6 +207,21 @@ func TestScriptSaysWhereItDiffers(t *testing.T) {
 	}
 }
 
+func TestScriptSaysThatFailedStatementsAreLost(t *testing.T) {
+	c := newConsole(t)
+	c.enter(t, "x := make([]int, 2)")
+	if got := c.enter(t, "for i := range 3 { x[i] = 7 }"); !strings.Contains(got, "out of range") {
+		t.Fatal(got)
+	}
+	if _, warnings := c.Scope.Script(); warnings != nil {
+		t.Errorf("nothing has used x yet, but the warnings are %q", warnings)
+	}
+	c.enter(t, "x")
+	if _, warnings := c.Scope.Script(); len(warnings) != 1 || !strings.HasSuffix(warnings[0], "{ x[i] = 7 }") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
 // TestReplacedVariablesAreFreed wants the array of each session gone at its end, or kept while code can reach it.
 func TestReplacedVariablesAreFreed(t *testing.T) {
 	const array = "gpu.Alloc[uint8](1 << 20)"

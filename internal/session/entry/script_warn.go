@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // warnings lists what a program cannot express. Each may have changed what the script does.
@@ -27,7 +28,33 @@ func (n *naming) warnings() (list []string) {
 				obj.Name(), n.program.Fset.Position(obj.Pos()).Filename, n.names[obj]))
 		}
 	}
+	if v := n.lostEffects(); v != nil {
+		line, _, _ := strings.Cut(strings.TrimSpace(v.text), "\n")
+		list = append(list, "it leaves out what a statement did before it failed: "+line)
+	}
 	return list
+}
+
+// lostEffects returns the first statement that failed, if it could have changed what a later one used.
+func (n *naming) lostEffects() *version {
+	var first *version
+	usesState := func(r ref) bool {
+		_, isVariable := r.object.(*types.Var)
+		_, isFunction := r.object.(*types.Func)
+		return !r.defining && (isVariable || isFunction)
+	}
+	for _, step := range n.steps {
+		for _, v := range step.versions {
+			switch {
+			case !v.runs() || !slices.ContainsFunc(v.refs, usesState):
+			case step.failed && first == nil:
+				first = v
+			case !step.failed && first != nil:
+				return first
+			}
+		}
+	}
+	return nil
 }
 
 // typeRevealer matches code that may print the name of a type or of an embedded field.
