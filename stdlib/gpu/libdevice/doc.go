@@ -7,7 +7,7 @@
 //
 // Each function's error is within the bound that CUDA gives for its namesake, in units in the last
 // place (ulp) of the true value. Zeros, infinities and NaN follow Annex F of C99; no function sets
-// an error number or a flag. docs/math.md has the measured errors and speeds.
+// an error number or a flag. docs/performance.md has the measured errors and speeds.
 package libdevice
 
 // The code is written for a GPU. Float32 functions use no float64. A short if is meant to become a
