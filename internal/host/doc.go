@@ -15,6 +15,7 @@
 //   - the Machine: machine.go, host.go, link.go, linker.go, initorder.go, intercept.go, redefine.go,
 //     outdated.go, errors.go
 //   - ops: op.go, and op_*.go with one family of instructions each
-//   - running: function.go, gate.go, method.go, foreign.go, thread.go, panic.go, deadlock.go, callers.go, stack.go
-//   - native code: tier.go, segment.go, unwind.go, collect.go
+//   - running: function.go, gate.go, method.go, foreign.go, thread.go, panic.go, deadlock.go,
+//     callers.go, stack.go
+//   - native code: tier.go, segment.go, byaddress.go, unwind.go, collect.go
 package host

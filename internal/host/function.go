@@ -28,6 +28,7 @@ type function struct {
 
 	// These are made when they are first needed, under Machine.mu.
 	gate      *gate
+	byAddress *abi.Func // see Linker.ByAddress
 	closure   *abi.Type // see Linker.Closure
 	value     *abi.Func // of a function without free variables
 	valueType *abi.Type

@@ -14,11 +14,13 @@ import (
 // A gate lets compiled code call a script's function or method, as it calls any other.
 // Native code comes through it too, as long as the function has no native code for it to jump to.
 type gate struct {
-	function *function
-	callee   *abi.Callee
-	method   *methodTarget // nil for a function
-	values   record
-	site     callSite
+	function    *function
+	callee      *abi.Callee
+	method      *methodTarget // nil for a function
+	values      record
+	site        callSite
+	firstResult int    // among the values
+	addresses   []Slot // the values that stand for what they point to; see Linker.ByAddress
 
 	heat     atomic.Int32
 	native   atomic.Pointer[frame.Code] // of callee.Entry
@@ -26,7 +28,7 @@ type gate struct {
 }
 
 func newGate(f *function, args, results []*abi.Type) *gate {
-	g := &gate{function: f, values: newRecord(slices.Concat(args, results))}
+	g := &gate{function: f, values: newRecord(slices.Concat(args, results)), firstResult: len(args)}
 	for i := range Slot(len(g.values.fields)) {
 		if int(i) < len(args) {
 			g.site.args = append(g.site.args, i)
@@ -66,9 +68,12 @@ func (g *gate) serve(t *thread, r *abi.Registers) {
 	for _, p := range g.callee.Convention.Args {
 		r.Get(p, slots[p.Value])
 	}
+	for _, s := range g.addresses {
+		slots[s] = word(slots[s])
+	}
 	g.call(t, r.Func, slots)
 	for _, p := range g.callee.Convention.Results {
-		r.Set(p, slots[g.site.results[p.Value]])
+		r.Set(p, slots[g.firstResult+p.Value])
 	}
 }
 

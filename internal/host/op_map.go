@@ -64,37 +64,6 @@ func (b *OpBuilder) mapKey(t types.Type, m, key Slot) address {
 	}
 }
 
-// A MapIterator is the state of a loop over a map.
-type MapIterator struct {
-	Key, Elem unsafe.Pointer // copies of those of the current turn
-
-	m         unsafe.Pointer
-	key, elem *abi.Type
-	iter      reflect.MapIter
-}
-
-// NewMapIterator starts a loop over map m, of type t.
-func NewMapIterator(t *abi.Type, m unsafe.Pointer) *MapIterator {
-	it := &MapIterator{m: m, key: abi.Of(t.Reflect().Key()), elem: abi.Of(t.Reflect().Elem())}
-	it.Key, it.Elem = it.key.New(), it.elem.New()
-	it.iter.Reset(t.At(unsafe.Pointer(&it.m)))
-	return it
-}
-
-// Next reports whether there is another turn, and sets the parts that are wanted.
-func (it *MapIterator) Next(wantKey, wantElem bool) bool {
-	if !it.iter.Next() {
-		return false
-	}
-	if wantKey {
-		it.key.At(it.Key).SetIterKey(&it.iter)
-	}
-	if wantElem {
-		it.elem.At(it.Elem).SetIterValue(&it.iter)
-	}
-	return true
-}
-
 // A StringIterator is the state of a loop over a string.
 type StringIterator struct {
 	Text string
@@ -106,7 +75,7 @@ func (b *OpBuilder) startRange(instr *ssa.Range) Op {
 	if t.Kind() == reflect.String {
 		return mapped(dst, x, func(s string) *StringIterator { return &StringIterator{Text: s} })
 	}
-	return mapped(dst, x, func(m unsafe.Pointer) *MapIterator { return NewMapIterator(t, m) })
+	return mapped(dst, x, func(m unsafe.Pointer) *abi.MapIterator { return t.Iterate(m) })
 }
 
 func (b *OpBuilder) next(instr *ssa.Next) Op {
@@ -135,14 +104,16 @@ func (b *OpBuilder) next(instr *ssa.Next) Op {
 			*at[bool](a, more) = size > 0
 		}
 	}
+	m := instr.Iter.(*ssa.Range).X.Type().Underlying().(*types.Map)
+	keyShape, elemShape := b.Shape(m.Key()), b.Shape(m.Elem())
 	return func(a *Activation) {
-		it := *at[*MapIterator](a, iterator)
-		ok := it.Next(hasKey, hasElem)
+		it := *at[*abi.MapIterator](a, iterator)
+		ok := it.Next()
 		if ok && hasKey {
-			it.key.Copy(a.slots[key], it.Key)
+			keyShape.Copy(a.slots[key], it.Key)
 		}
 		if ok && hasElem {
-			it.elem.Copy(a.slots[elem], it.Elem)
+			elemShape.Copy(a.slots[elem], it.Elem)
 		}
 		*at[bool](a, more) = ok
 	}

@@ -82,10 +82,18 @@ func compareBehaviour() error {
 		return errors.New("reflect.MakeFunc makes other functions")
 	case Current().StackUsed() > 1<<30:
 		return errors.New("goroutines have another layout")
+	case !mapIterates():
+		return errors.New("maps have other iterators")
 	case !selectReceives():
 		return errors.New("select has other cases")
 	}
 	return nil
+}
+
+func mapIterates() bool {
+	m := Unpack(map[int]int{1: 2})
+	it := m.Type.Iterate(m.Data)
+	return it.Next() && *(*int)(it.Key) == 1 && *(*int)(it.Elem) == 2 && !it.Next()
 }
 
 func selectReceives() bool {

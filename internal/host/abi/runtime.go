@@ -61,6 +61,12 @@ func mapassignFastString(t *Type, m unsafe.Pointer, key string) unsafe.Pointer
 //go:linkname mapdelete runtime.mapdelete
 func mapdelete(t *Type, m, key unsafe.Pointer)
 
+//go:linkname mapiterinit runtime.mapiterinit
+func mapiterinit(t *Type, m unsafe.Pointer, it *MapIterator)
+
+//go:linkname mapiternext runtime.mapiternext
+func mapiternext(it *MapIterator)
+
 //go:linkname writeBarrier runtime.writeBarrier
 var writeBarrier struct {
 	_ [4]byte

@@ -164,6 +164,28 @@ func (t *Type) KeyedAccess() (lookup, insert any) {
 // Delete removes a key from map m, of type t.
 func (t *Type) Delete(m, key unsafe.Pointer) { mapdelete(t, m, key) }
 
+// A MapIterator is the state of a loop over a map. It starts as the runtime's does.
+type MapIterator struct {
+	Key, Elem unsafe.Pointer // those of the current turn, inside the map
+	typ       *Type
+	runtime   unsafe.Pointer // nil before the first turn
+
+	m unsafe.Pointer
+}
+
+// Iterate starts a loop over map m, of type t.
+func (t *Type) Iterate(m unsafe.Pointer) *MapIterator { return &MapIterator{typ: t, m: m} }
+
+// Next reports whether there is another turn.
+func (it *MapIterator) Next() bool {
+	if it.runtime == nil {
+		mapiterinit(it.typ, it.m, it)
+	} else {
+		mapiternext(it)
+	}
+	return it.Key != nil
+}
+
 // MakeSlice is make([]t, length, capacity), with its panics.
 func (t *Type) MakeSlice(length, capacity int) Slice {
 	return Slice{makeslice(t, length, capacity), length, capacity}

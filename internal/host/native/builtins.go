@@ -28,7 +28,7 @@ func (in *instance) builtin(name string, args []ssa.Value) (value, bool) {
 			return nil, false
 		}
 		s := in.value(args[0])
-		in.Clear(s[0], in.Op(lir.Mul, s[1], in.Int(in.sizeOfElem(args[0].Type()))))
+		in.clearBytes(s[0], in.Op(lir.Mul, s[1], in.Int(in.sizeOfElem(args[0].Type()))))
 		return nil, true
 	case "delete":
 		if in.mayHoldOldTypes(args[0]) {

@@ -30,7 +30,7 @@ func (in *instance) call(instr *ssa.Call) []value {
 	if in.Skips(instr) {
 		return nil
 	}
-	site := callSite{from: in, hot: in.hot || in.inLoop[instr.Block()], byOp: in.byOp(instr)}
+	site := callSite{from: in, hot: in.hot || in.inLoop[instr.Block()]}
 	if name := builtinName(&instr.Call); name != "" {
 		if result, ok := in.builtin(name, instr.Call.Args); ok {
 			return []value{result}
@@ -68,27 +68,59 @@ func (u *unit) callNamed(site callSite, fn *ssa.Function, args []value) ([]value
 // callScript calls a function that has source. If that has free variables, known is its value.
 func (u *unit) callScript(site callSite, fn *ssa.Function, known *lir.Value, args []value) ([]value, bool) {
 	target, results := u.Target(fn), fn.Signature.Results()
-	c := target.Callee.Convention
-	call := func() []*lir.Value {
-		if known == nil {
-			known = u.Pointer(*(*unsafe.Pointer)(u.Constant(fn, nil)))
+	var call lir.Arm
+	if target.Callee.Convention != nil {
+		call = func() []*lir.Value {
+			if known == nil {
+				known = u.Pointer(*(*unsafe.Pointer)(u.Constant(fn, nil)))
+			}
+			return u.callEntry(target.Callee, known, flatten(args), u.borrowedBy(fn, args))
 		}
-		u.Poll(callCost)
-		entry := u.Load(u.Pointer(unsafe.Pointer(&target.Callee.Entry)), wordAt(0))
-		return u.CallNative(c, known, entry, flatten(args), u.borrowedBy(fn, args)...)
+	} else if len(fn.FreeVars) == 0 && u.ByAddress(fn) != nil {
+		call = func() []*lir.Value { return u.callByAddress(fn, args) }
 	}
 	inline := func() []*lir.Value { return u.inline(site, target.Definition, u.closures[known].bindings, args) }
 	switch inlines := u.mayInline(site, target.Definition, args); {
 	case inlines && target.Version == nil:
 		return u.split(results, inline()), true
-	case inlines && c != nil:
-		return u.split(results, u.Usually(u.isUnchanged(target), inline, call)), true
-	case inlines && site.byOp != nil:
-		return u.split(results, u.Usually(u.isUnchanged(target), inline, site.byOp)), true
-	case c == nil:
+	case call == nil:
 		return nil, false
+	case inlines:
+		return u.split(results, u.Usually(u.isUnchanged(target), inline, call)), true
 	}
 	return u.split(results, call()), true
+}
+
+func (u *unit) callEntry(callee *abi.Callee, f *lir.Value, args, borrowed []*lir.Value) []*lir.Value {
+	u.Poll(callCost)
+	entry := u.Load(u.Pointer(unsafe.Pointer(&callee.Entry)), wordAt(0))
+	return u.CallNative(callee.Convention, f, entry, args, borrowed...)
+}
+
+// callByAddress makes a call as host.Linker.ByAddress has it.
+func (u *unit) callByAddress(fn *ssa.Function, args []value) []*lir.Value {
+	f, scalars, borrowed := u.ByAddress(fn), flatten(args), u.borrowedBy(fn, args)
+	for i, t := range u.Shapes(fn.Signature.Recv(), fn.Signature.Params()) {
+		if u.shapeFor(t).large {
+			borrowed = append(borrowed, args[i]...)
+		}
+	}
+	shapes := u.Shapes(nil, fn.Signature.Results())
+	results := make([]value, len(shapes))
+	for i, t := range shapes {
+		if u.shapeFor(t).large {
+			results[i] = value{u.Alloc(t)}
+		}
+	}
+	addresses := flatten(results)
+	scalars, borrowed = append(scalars, addresses...), append(borrowed, addresses...)
+	scalars = u.callEntry(f.Callee, u.Pointer(unsafe.Pointer(f)), scalars, borrowed)
+	for i, t := range shapes {
+		if s := u.shapeFor(t); !s.large {
+			results[i], scalars = scalars[:len(s.scalars)], scalars[len(s.scalars):]
+		}
+	}
+	return flatten(results)
 }
 
 // isUnchanged tests that a function has not been defined again.

@@ -105,6 +105,11 @@ func (in *instance) prepareDeferral(instr *ssa.Defer) {
 
 // fitsCells reports whether all that fn defers can be kept in cells.
 func (u *unit) fitsCells(fn *ssa.Function) bool {
+	for result := range fn.Signature.Results().Variables() {
+		if u.shapeOf(result.Type()).large { // its address would be lost in a recovery
+			return false
+		}
+	}
 	statements := 0
 	for _, b := range fn.Blocks {
 		for _, instr := range b.Instrs {

@@ -13,7 +13,6 @@ import (
 type callSite struct {
 	from *instance // nil in an adapter
 	hot  bool
-	byOp lir.Arm // makes the call as the interpreter would; nil in an adapter and for a deferred call
 }
 
 // Sizes, in instructions of go/ssa.

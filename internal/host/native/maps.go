@@ -54,7 +54,7 @@ func (in *instance) mapUpdate(instr *ssa.MapUpdate) {
 
 func (in *instance) startRange(instr *ssa.Range) value {
 	if in.kindOf(instr.X) != reflect.String {
-		return in.Help(host.NewMapIterator, in.typeValue(in.Type(instr.X.Type())), in.scalar(instr.X))
+		return in.Help((*abi.Type).Iterate, in.typeValue(in.Type(instr.X.Type())), in.scalar(instr.X))
 	}
 	iterator := in.Alloc(abi.For[host.StringIterator]())
 	in.store(in.shapeOf(instr.X.Type()), iterator, in.value(instr.X))
@@ -66,22 +66,19 @@ func (in *instance) nextTurn(instr *ssa.Next) []value {
 	if instr.IsString {
 		return in.nextRune(iterator)
 	}
-	parts, wanted := make([]value, 3), value{nil, in.Int(0), in.Int(0)}
-	for _, user := range *instr.Referrers() {
-		if part, ok := user.(*ssa.Extract); ok {
-			wanted[part.Index] = in.Int(1)
-		}
-	}
-	parts[0] = in.Help((*host.MapIterator).Next, iterator, wanted[1], wanted[2])
+	parts := []value{in.Help((*abi.MapIterator).Next, iterator), nil, nil}
 	m := instr.Iter.(*ssa.Range).X.Type().Underlying().(*types.Map)
-	current := func(t types.Type, field uintptr) value {
-		return in.load(in.shapeOf(t), in.Load(iterator, pointerAt(field)))
+	read := func(t types.Type, field uintptr) value {
+		s := in.shapeOf(t)
+		current := func() []*lir.Value { return in.load(s, in.Load(iterator, pointerAt(field))) }
+		return in.Choose(parts[0][0], current, func() []*lir.Value { return in.zero(s) })
 	}
-	if wanted[1].IsConst(1) {
-		parts[1] = current(m.Key(), unsafe.Offsetof(host.MapIterator{}.Key))
-	}
-	if wanted[2].IsConst(1) {
-		parts[2] = current(m.Elem(), unsafe.Offsetof(host.MapIterator{}.Elem))
+	for _, user := range *instr.Referrers() {
+		if part, ok := user.(*ssa.Extract); ok && part.Index == 1 {
+			parts[1] = read(m.Key(), unsafe.Offsetof(abi.MapIterator{}.Key))
+		} else if ok && part.Index == 2 {
+			parts[2] = read(m.Elem(), unsafe.Offsetof(abi.MapIterator{}.Elem))
+		}
 	}
 	return parts
 }

@@ -78,13 +78,29 @@ func (compiler) Function(k host.Linker, fn *ssa.Function, c *abi.Convention) *fr
 	return compile(k, func(u *unit) {
 		closure, scalars := u.Params(c)
 		in := u.newInstance(fn, nil)
-		in.hot, in.leave = true, func(results []value) { u.Return(flatten(results)...) }
+		args := in.group(fn.Params, scalars)
+		addresses := scalars[len(flatten(args)):]
+		in.hot, in.leave = true, func(results []value) { u.returnFrom(fn, results, addresses) }
 		if fn.Recover != nil {
 			in.prepareDefers()
 		}
-		in.bind(in.group(fn.Params, scalars), in.loadBindings(closure))
+		in.bind(args, in.loadBindings(closure))
 		in.translate(fn.Blocks[0])
 	})
+}
+
+// returnFrom leaves each large result at its address, as host.Linker.ByAddress has it.
+func (u *unit) returnFrom(fn *ssa.Function, results []value, addresses []*lir.Value) {
+	var scalars value
+	for i, x := range results {
+		if s := u.shapeOf(fn.Signature.Results().At(i).Type()); s.large {
+			u.store(s, addresses[0], x)
+			addresses = addresses[1:]
+		} else {
+			scalars = append(scalars, x...)
+		}
+	}
+	u.Return(scalars...)
 }
 
 func (compiler) Method(k host.Linker, m host.Method, c *abi.Convention) *frame.Code {

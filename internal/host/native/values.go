@@ -96,17 +96,6 @@ func (u *unit) store(s *shape, address *lir.Value, x value) {
 	}
 }
 
-func copyBytes(dst, src *byte, n int) { copy(unsafe.Slice(dst, n), unsafe.Slice(src, n)) }
-
-// copyElements copies n values, which may overlap.
-func (u *unit) copyElements(elem *abi.Type, dst, src, n *lir.Value) {
-	if elem.HasPointers() {
-		u.Lend((*abi.Type).CopyN, u.typeValue(elem), dst, src, n)
-	} else {
-		u.Lend(copyBytes, dst, src, u.Op(lir.Mul, n, u.Int(int64(elem.Size()))))
-	}
-}
-
 func (u *unit) zero(s *shape) value {
 	if s.large {
 		return value{u.Alloc(s.typ)}

@@ -157,7 +157,88 @@ func lendVariables() {
 	note(keptRows)
 }
 
+type (
+	board  [81]uint8
+	ledger struct {
+		sums  [40]int
+		owner *string
+	}
+)
+
+func (b board) play(depth int) (next board, score float32, same board) {
+	if same = b; depth == 0 {
+		return b, float32(b[80]), same
+	}
+	b[80-depth]++
+	b[80] += b[79]
+	next, score, _ = b.play(depth - 1)
+	return next, score + 1, same
+}
+
+func settle(depth int, a, b ledger) (ledger, ledger) {
+	if a.sums[depth%40] += depth; depth == 0 {
+		return a, b
+	}
+	a.owner = new(fmt.Sprint(depth))
+	return settle(depth-1, b, a)
+}
+
+func first(b board, index int) (n uint8) {
+	defer func() { _ = recover() }()
+	n = b[80]
+	return n + b[index]
+}
+
+func last(b board, index int) (kept board) {
+	defer func() { _ = recover() }()
+	kept = b
+	kept[index]++
+	return kept
+}
+
+func passLargeValues() {
+	var b board
+	for i := range 200 {
+		next, score, same := b.play(i % 80)
+		x, y := settle(i, ledger{owner: new("a")}, ledger{owner: new("b")})
+		note(score, same == b, first(next, i), last(next, i), x.sums, *x.owner, y.sums, *y.owner)
+		b = next
+	}
+}
+
+func copyFewBytes() {
+	for n := range 42 {
+		for shift := range 19 {
+			b := []byte(strings.Repeat(long, 7))
+			note(copy(b[9:9+n], b[shift:]), b)
+			*(*board)(b[shift:]) = *(*board)(b[9:])
+			clear(b[shift : shift+n])
+			note(append(b[:n], b[shift:][:n]...), b)
+		}
+	}
+}
+
+func rangeOverMaps() {
+	for n := range 40 {
+		m, total := map[board]ledger{}, 0
+		for i := range n {
+			m[board{80: uint8(i)}] = ledger{sums: [40]int{39: i}}
+		}
+		for k, v := range m {
+			delete(m, k)
+			total += int(k[80]) * v.sums[39]
+		}
+		for range map[string]int(nil) {
+			total++
+		}
+		note(total, len(m))
+	}
+}
+
 func main() {
+	section("large", passLargeValues)
+	section("copies", copyFewBytes)
+	section("maps", rangeOverMaps)
 	section("lending", lendVariables)
 	section("strings", compareStrings)
 	section("bytes", borrowBytes)
