@@ -17,7 +17,7 @@ var importRules = []struct{ from, on, except, why string }{
 	{`^/internal/compiler/opt`, `^/`, `^/internal/compiler/ir`, "the passes know no target"},
 	{`^/internal/compiler(/frontend)?$`, `^/(ptx|internal/compiler/ptxgen)`, ``, "only a back end knows PTX"},
 	{`^/internal/compiler/frontend$`, `^/internal/compiler$`, ``, "variants come after translation"},
-	{`^/internal/script/load$`, `^/`, `^/stdlib$`, "gpu.CompileSource uses it"},
+	{`^/internal/script/load$`, `^/`, `^/(stdlib|internal/script/statements)$`, "gpu.CompileSource uses it"},
 	{`^/internal/compiler`, `^/(stdlib/gpu$|internal/(gpurt|driver|sim))`, ``, "the compiler knows intrinsics by name, and no device"},
 	{`^/internal/sim`, `go/ssa|^/internal/(driver|compiler|gpurt)`, ``, "the simulator runs anyone's PTX"},
 	{`^/internal/gpurt/`, `^/internal/gpurt$`, ``, "the runtime's parts are tested without it"},

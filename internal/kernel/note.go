@@ -7,13 +7,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// NotePragma starts the PTX pragma that stands for a Note: its number and its operands follow.
-// The number FaultNote instead marks a thread's fault, with the fault's site and two operands.
-const (
-	NotePragma = "gpurepl note"
-	FaultNote  = -1
-)
-
 // A Note tells a debugger that a statement starts, and where the variables are.
 type Note struct {
 	// Calls has the statement's function and place, and then the inlined calls that lead there.

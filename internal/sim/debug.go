@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpurepl/gpurepl/internal/kernel"
 	"github.com/gpurepl/gpurepl/internal/kernel/status"
 	"github.com/gpurepl/gpurepl/internal/sim/alu"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
@@ -26,7 +25,7 @@ type noteOperand struct {
 
 // addNote turns one of the kernel compiler's notes into an instruction that does nothing.
 func (d *decoder) addNote(pragma *ptx.Pragma, sc *scope) {
-	text, isNote := strings.CutPrefix(strings.Join(pragma.Text, ""), kernel.NotePragma+" ")
+	text, isNote := strings.CutPrefix(strings.Join(pragma.Text, ""), status.NotePragma+" ")
 	words := strings.Fields(text)
 	if !isNote || len(words) == 0 {
 		return
@@ -63,7 +62,7 @@ func (w *warp) watch(f *frame, pc int, path, mask uint32) {
 	}
 	switch {
 	case r.call.Debugger == nil:
-	case in.site.halt != nil && in.site.halt.Note == kernel.FaultNote:
+	case in.site.halt != nil && in.site.halt.Note == status.FaultNote:
 		lane, h := firstLane(path), in.site.halt
 		fault := status.Fault{
 			Site: int(h.operand(f, lane, 0)), X: int64(h.operand(f, lane, 1)), Y: int64(h.operand(f, lane, 2)),

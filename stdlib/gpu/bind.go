@@ -16,6 +16,7 @@ var process = bound{gpurt.Default()}
 // so that the public API need not have it.
 //
 //go:linkname functionsFor
+//nolint:unused // package symbols calls it
 func functionsFor(rt *gpurt.Runtime) map[string]any {
 	b := bound{rt}
 	return map[string]any{

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gpurepl/gpurepl/internal/compiler/ir"
-	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/kernel/status"
 	"github.com/gpurepl/gpurepl/ptx"
 )
 
@@ -24,7 +24,7 @@ func (f *function) note(v *ir.Value) {
 }
 
 func (f *function) emitNote(number int64, operands ...ptx.Operand) {
-	text := fmt.Sprint(kernel.NotePragma, " ", number)
+	text := fmt.Sprint(status.NotePragma, " ", number)
 	for _, o := range operands {
 		text += " " + o.String()
 	}
@@ -34,6 +34,6 @@ func (f *function) emitNote(number int64, operands ...ptx.Operand) {
 // noteFault lets a debugger stop a thread that has faulted.
 func (f *function) noteFault() {
 	if f.Notes {
-		f.emitNote(kernel.FaultNote, f.fault.site, f.fault.operands[0], f.fault.operands[1])
+		f.emitNote(status.FaultNote, f.fault.site, f.fault.operands[0], f.fault.operands[1])
 	}
 }

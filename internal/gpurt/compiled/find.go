@@ -6,12 +6,12 @@ import (
 	"go/types"
 	"path"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -104,13 +104,12 @@ func (s symbol) receiver() (types.Type, *types.Func) {
 // on its line, or the wrapper by which generic code makes a value of a generic function there.
 func (h *Host) candidatesAt(pc uintptr) (found []candidate) {
 	frame, _ := runtime.CallersFrames([]uintptr{pc + 1}).Next()
-	// A leaf's first instruction may be on any of its lines. Profiles use this field too.
-	start := reflect.ValueOf(frame).FieldByName("startLine")
-	if !start.CanInt() || rangeBody.MatchString(frame.Function) {
+	start, known := abi.StartLine(frame) // a leaf's first instruction may be on any of its lines
+	if !known || rangeBody.MatchString(frame.Function) {
 		return nil
 	}
 	for _, s := range h.sourcesIn(path.Dir(frame.File)) {
-		at := place{h, path.Base(frame.File), int(start.Int())}
+		at := place{h, path.Base(frame.File), start}
 		for _, fn := range at.functions(s) {
 			if _, isLiteral := fn.Syntax().(*ast.FuncLit); isLiteral && at.starts(fn.Syntax()) {
 				found = append(found, candidate{s, fn, asFunction})

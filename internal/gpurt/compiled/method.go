@@ -5,40 +5,28 @@ import (
 	"go/types"
 	"reflect"
 	"regexp"
-	"sync"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/gpurt/registry"
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
-// receiverIn returns the address of the receiver in a method value, where it follows the code's address.
+// receiverIn returns the address of the receiver in a method value.
 func receiverIn(value unsafe.Pointer, bound *ssa.Function) unsafe.Pointer {
 	if isEmpty(bound.FreeVars[0].Type()) {
 		return value
 	}
-	return unsafe.Add(value, unsafe.Sizeof(uintptr(0)))
+	return abi.ReceiverIn(value)
 }
-
-type specimen [3]uint16
-
-func (specimen) method() {}
-
-// receiversFollow checks that layout, on a method value that this program's compiler has made.
-var receiversFollow = sync.OnceValue(func() bool {
-	receiver := specimen{0x6770, 0x7572, 0x6570}
-	f := receiver.method
-	value := *(*unsafe.Pointer)(unsafe.Pointer(&f))
-	return *(*specimen)(unsafe.Add(value, unsafe.Sizeof(uintptr(0)))) == receiver
-})
 
 // targetOf returns the target for a function of some source. It refuses a method value whose receiver cannot be read.
 func (h *Host) targetOf(s *source, fn *ssa.Function, use use) *target {
 	switch {
 	case use != asMethodValue:
-	case !receiversFollow():
+	case !abi.FindsReceivers():
 		panic(unavailable("is a method value, which this release of Go lays out in an unknown way"))
 	case !h.isSound(fn.FreeVars[0].Type(), map[types.Type]bool{}):
 		panic(unavailable("cannot be read: " + s.unknownLayout(fn.FreeVars[0].Type())))

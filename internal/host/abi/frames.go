@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"reflect"
 	"runtime"
 	"unsafe"
 )
@@ -29,4 +30,13 @@ type frames struct {
 // NewFrames returns an iterator over list.
 func NewFrames(list []runtime.Frame) *runtime.Frames {
 	return (*runtime.Frames)(unsafe.Pointer(&frames{ready: list}))
+}
+
+// StartLine returns the line on which the function of a frame is declared, if this release of Go tells.
+func StartLine(frame runtime.Frame) (line int, ok bool) {
+	field := reflect.ValueOf(frame).FieldByName("startLine") // profiles use it too
+	if !field.CanInt() {
+		return 0, false
+	}
+	return int(field.Int()), true
 }

@@ -3,9 +3,8 @@
 package generated
 
 import (
-	"unsafe"
-
 	"github.com/gpurepl/gpurepl/internal/gpurt/registry"
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 )
 
 type (
@@ -35,7 +34,6 @@ func Answer(file registry.Part, line, nth int, names string, values ...any) {
 
 // Bound returns f, a method value of a type parameter, and notes what it was made of.
 func Bound[F any](f F, file registry.Part, receiver any, method string) F {
-	value := *(*unsafe.Pointer)(unsafe.Pointer(&f))
-	registry.Bind(value, &registry.Binding{File: file, Receiver: receiver, Method: method})
+	registry.Bind(abi.Unpack(f).Data, &registry.Binding{File: file, Receiver: receiver, Method: method})
 	return f
 }
