@@ -38,15 +38,10 @@ func (n *naming) warnings() (list []string) {
 // lostEffects returns the first statement that failed, if it could have changed what a later one used.
 func (n *naming) lostEffects() *version {
 	var first *version
-	usesState := func(r ref) bool {
-		_, isVariable := r.object.(*types.Var)
-		_, isFunction := r.object.(*types.Func)
-		return !r.defining && (isVariable || isFunction)
-	}
 	for _, step := range n.steps {
 		for _, v := range step.versions {
 			switch {
-			case !v.runs() || !slices.ContainsFunc(v.refs, usesState):
+			case !v.runs() || !v.usesState():
 			case step.failed && first == nil:
 				first = v
 			case !step.failed && first != nil:
@@ -55,6 +50,15 @@ func (n *naming) lostEffects() *version {
 		}
 	}
 	return nil
+}
+
+// usesState reports whether v names a variable or a function that was there before it.
+func (v *version) usesState() bool {
+	return slices.ContainsFunc(v.refs, func(r ref) bool {
+		_, isVariable := r.object.(*types.Var)
+		_, isFunction := r.object.(*types.Func)
+		return (isVariable || isFunction) && !slices.Contains(v.defines, r.object)
+	})
 }
 
 // typeRevealer matches code that may print the name of a type or of an embedded field.
