@@ -3,6 +3,7 @@ package host_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +32,7 @@ func TestFailures(t *testing.T) {
 			"panic: 1.5 [recovered]\n\tpanic: main.E(\"b\")\n..."},
 		{"repanic", "func main() { defer func() { panic(recover()) }(); panic(\"a\") }", "", "panic: a [recovered, repanicked]\n\n..."},
 		{"bad Error method", "type E struct{}\nfunc (E) Error() string { panic(1) }\nfunc main() { panic(E{}) }", "", "panic: panic while printing panic value..."},
-		{"nil", "func main() { panic(nil) }", "", "panic: panic called with nil argument..."},
+		{"nil", "func main() { panic(nil) }", "", "panic: " + new(runtime.PanicNilError).Error() + "..."},
 		{"initializer", "var m map[int]int\nfunc init() { m[1] = 1 }\nfunc main() {}", "", "panic: assignment to entry in nil map..."},
 		{"goroutine", "func f() { panic(\"g\") }\nfunc main() { go f(); select {} }", "",
 			"panic: g\n\ngoroutine 2 [running]:\nmain.f()\n\tmain.go:3:17\ncreated by main.main\n\tmain.go:4:15"},

@@ -33,11 +33,15 @@ func compareWithToolchain(t *testing.T, src string) {
 	}
 	file := writeScript(t, src)
 	// Go fuses floats on arm64 unless it is told not to, and scripts never do.
-	reference := exec.Command("go", "run", "-gcflags=-d=fmahash=n", "-exec="+os.Getenv(emulatorVariable), file)
-	reference.Env = append(os.Environ(), "GOARCH="+runtime.GOARCH)
-	want, err := reference.CombinedOutput()
+	binary := filepath.Join(t.TempDir(), "reference.exe")
+	build := exec.Command("go", "build", "-gcflags=-d=fmahash=n", "-o", binary, file)
+	build.Env = append(os.Environ(), "GOARCH="+runtime.GOARCH)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%.2000s", err, out)
+	}
+	want, err := emulated(t.Context(), binary).CombinedOutput()
 	if err != nil {
-		t.Fatalf("go run: %v\n%.2000s", err, want)
+		t.Fatalf("compiled: %v\n%.2000s", err, want)
 	}
 	got, err := runProcess(t, file)
 	gotLines, wantLines := strings.Split(string(got), "\n"), strings.Split(string(want), "\n")

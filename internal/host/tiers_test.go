@@ -48,10 +48,14 @@ func selfCommand(ctx context.Context, t testing.TB, settings ...string) *exec.Cm
 	if err != nil {
 		t.Fatal(err)
 	}
-	command := append(strings.Fields(os.Getenv(emulatorVariable)), self)
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd := emulated(ctx, self)
 	cmd.Env = append(os.Environ(), settings...)
 	return cmd
+}
+
+func emulated(ctx context.Context, binary string) *exec.Cmd {
+	command := append(strings.Fields(os.Getenv(emulatorVariable)), binary)
+	return exec.CommandContext(ctx, command[0], command[1:]...)
 }
 
 func TestNativeSpeedPrograms(t *testing.T) {
@@ -123,8 +127,17 @@ func main() {}`)
 	}
 }
 
-// This is not parallel, since it counts the code of the whole process.
+// This counts the code of a whole process, in which no other test may have left a goroutine stuck.
 func TestNativeCodeIsFreed(t *testing.T) {
+	if alone := "-test.run=^" + t.Name() + "$"; !slices.Contains(os.Args, alone) {
+		t.Parallel()
+		cmd := selfCommand(t.Context(), t)
+		cmd.Args = append(cmd.Args, alone)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+		return
+	}
 	settled := func(done func(bytes int64) bool) (bytes int64) {
 		for range 200 {
 			runtime.GC()
