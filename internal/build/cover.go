@@ -6,10 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/build/rewrite"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // The cover tool reads the user's own files and not the overlay's, which is what makes its counts and
@@ -67,7 +67,7 @@ func ServeTool() {
 	os.Exit(int(status))
 }
 
-var original = regexp.MustCompile(`\A//line (.*):1:1\n`)
+var original = lazy.Regexp(`\A//line (.*):1:1\n`)
 
 func rewriteCovered(planName string, args []string) error {
 	var plan coverPlan
@@ -89,7 +89,7 @@ func rewriteCovered(planName string, args []string) error {
 
 func (plan coverPlan) rewrite(covered string) error {
 	text, err := os.ReadFile(covered)
-	match := original.FindSubmatch(text)
+	match := original().FindSubmatch(text)
 	if match == nil || rewrite.Rewritten(text) { // cgo reads the overlay
 		return err
 	}

@@ -200,7 +200,7 @@ func field(head string, elements []string) string {
 type importNames map[string]string
 
 func (names importNames) of(path string) string {
-	names[path] = "_" + strings.ReplaceAll(notInPath.ReplaceAllString(path, "_"), "-", "_")
+	names[path] = "_" + strings.ReplaceAll(notInPath().ReplaceAllString(path, "_"), "-", "_")
 	return names[path]
 }
 

@@ -10,13 +10,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/gpurepl/gpurepl/internal/script/load"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -177,14 +177,14 @@ func (w *workspace) copyWorkspace(j *job, name string) error {
 	return w.copySettings(theirs.Go, theirs.Toolchain, theirs.Godebug)
 }
 
-var notInPath = regexp.MustCompile(`[^\w-]+`)
+var notInPath = lazy.Regexp(`[^\w-]+`)
 
 // pretendModule gives a go.mod to a directory that has none above it. Programs are named after their directories.
 func (w *workspace) pretendModule(j *job, dir string) error {
 	if within, err := filepath.Rel(j.dir, dir); err == nil && filepath.IsLocal(within) {
 		dir = j.dir
 	}
-	name := cmp.Or(strings.Trim(notInPath.ReplaceAllString(filepath.Base(dir), "-"), "-"), "main")
+	name := cmp.Or(strings.Trim(notInPath().ReplaceAllString(filepath.Base(dir), "-"), "-"), "main")
 	text := fmt.Appendf(nil, "module scripts/%s\n\ngo %s\n", name, ownGoMod().Go.Version)
 	if err := j.put(filepath.Join(dir, "go.mod"), text); err != nil {
 		return err

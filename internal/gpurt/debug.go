@@ -14,7 +14,8 @@ type Debugging struct {
 }
 
 // Debug puts the program's launches under a debugger until stop is called.
-func (rt *Runtime) Debug(d Debugging) (stop func()) {
+// As a method it would bring go/ssa into the type data of every script that imports gpu.
+func Debug(rt *Runtime, d Debugging) (stop func()) {
 	return rt.Observe(Observer{debugging: &d})
 }
 

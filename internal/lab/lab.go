@@ -19,12 +19,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/lab/handin"
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // The files of a lab.
@@ -133,10 +133,10 @@ func openPath(at string) (*Lab, error) {
 	return read(archive)
 }
 
-var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var validName = lazy.Regexp(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 func checkName(name string) error {
-	if !validName.MatchString(name) {
+	if !validName().MatchString(name) {
 		return fmt.Errorf("the name %q must be 1 to 64 lowercase letters, digits, - and _, starting with a letter or digit",
 			name)
 	}

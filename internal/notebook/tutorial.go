@@ -6,9 +6,10 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // tutorialOpening takes the place of what the page has before its first section, which is about files.
@@ -24,7 +25,7 @@ func Tutorial(page string) ([]byte, error) {
 	for i, block := range strings.Split("## "+sections, "\n```") {
 		language, code, _ := strings.Cut(block, "\n")
 		if text := strings.TrimSpace(block); i%2 == 0 && text != "" {
-			cells = append(cells, markdownCell(pageLink.ReplaceAllString(text, "$1 (`docs/$2`)")))
+			cells = append(cells, markdownCell(pageLink().ReplaceAllString(text, "$1 (`docs/$2`)")))
 		} else if i%2 == 1 && language == "go" {
 			c, err := codeCell(code + "\n")
 			if err != nil {
@@ -46,9 +47,9 @@ func Tutorial(page string) ([]byte, error) {
 }
 
 var (
-	pageLink = regexp.MustCompile(`\[([^\]]+)\]\((\w+\.md)[^)]*\)`)
+	pageLink = lazy.Regexp(`\[([^\]]+)\]\((\w+\.md)[^)]*\)`)
 	// exitComment marks a program that shows a failure. Status 2 is a panic.
-	exitComment = regexp.MustCompile(` *// exit status (\d+)`)
+	exitComment = lazy.Regexp(` *// exit status (\d+)`)
 )
 
 func sourceLines(text string) []string { return slices.Collect(strings.Lines(strings.TrimSpace(text))) }
@@ -59,10 +60,10 @@ func markdownCell(text string) object {
 
 func codeCell(program string) (object, error) {
 	metadata := object{}
-	if status := exitComment.FindStringSubmatch(program); status != nil && status[1] == "2" {
+	if status := exitComment().FindStringSubmatch(program); status != nil && status[1] == "2" {
 		metadata["tags"] = []string{"raises-exception"} // "Run All" goes on after it
 	}
-	program = exitComment.ReplaceAllString(program, "")
+	program = exitComment().ReplaceAllString(program, "")
 	file, err := parser.ParseFile(token.NewFileSet(), "tutorial", program, 0)
 	if err != nil {
 		return nil, err

@@ -129,3 +129,25 @@ func FuzzRead(f *testing.F) {
 	f.Add(file("'>i2'", "(2, 1)", "1234"))
 	f.Fuzz(checkRead)
 }
+
+func FuzzArchive(f *testing.F) {
+	name := filepath.Join(f.TempDir(), "a.npz")
+	if err := SaveArchive(name, map[string]any{"x": []int16{1, 2, 3}, "y": 1.5}); err != nil {
+		f.Fatal(err)
+	}
+	seed, err := os.ReadFile(name)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(seed)
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if err := os.WriteFile(name, content, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if data, shape, err := Load[float64](name + "/x"); err == nil {
+			if n, _ := count(shape); n != len(data) {
+				t.Errorf("%d elements for the shape %v", len(data), shape)
+			}
+		}
+	})
+}

@@ -81,6 +81,7 @@ func TestWindows(t *testing.T) {
 	t.Parallel()
 	windows := build(t, "windows", "amd64", "wine")
 	t.Run("scripts", windows.runScripts)
+	t.Run("native scripts", append(system{"env", "GPUREPL_NATIVE_THRESHOLD=1"}, windows...).runScripts)
 	t.Run("lab", func(t *testing.T) {
 		dir := t.TempDir()
 		windows.run(t, dir, "", 0, "lab", "start", "map")

@@ -3,9 +3,10 @@ package rewrite
 import (
 	"fmt"
 	"go/ast"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // process has the program and its tests wait for the device when they end.
@@ -21,7 +22,7 @@ func (r *rewriter) process() {
 			switch name := n.Name.Name; {
 			case name == "main" && r.syntax.Name.Name == "main":
 				r.insert(n.Body.Lbrace+1, "_gpureplProcess.Start(); defer _gpureplProcess.End();")
-			case !isTest || !testName.MatchString(name):
+			case !isTest || !testName().MatchString(name):
 			case strings.HasPrefix(name, "Example"):
 				r.insert(n.Body.Lbrace+1, "defer _gpureplProcess.EndExample();")
 			case name == "TestMain" && r.firstParameter(n.Type) == "testing.M":
@@ -42,7 +43,7 @@ func (r *rewriter) process() {
 	}
 }
 
-var testName = regexp.MustCompile(`^(Test|Benchmark|Fuzz|Example)($|\P{Ll})`)
+var testName = lazy.Regexp(`^(Test|Benchmark|Fuzz|Example)($|\P{Ll})`)
 
 // subtestOf returns the literal that a call such as t.Run runs, or nil.
 func subtestOf(call *ast.CallExpr) (literal *ast.FuncLit) {

@@ -3,9 +3,9 @@ package ir
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // String returns the function's name, so that it can be the Aux of a Call. Dump prints all of it.
@@ -50,14 +50,17 @@ type printer struct {
 	uses   []int32
 }
 
-var notInWord = regexp.MustCompile(`[^\pL\pN_.#]`)
-
 // word makes a name one field of a line.
 func word(name string) string {
 	if name == "" {
 		return "_"
 	}
-	return notInWord.ReplaceAllString(name, "_")
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || r == '.' || r == '#' {
+			return r
+		}
+		return '_'
+	}, name)
 }
 
 func (p *printer) uniqueName(wanted string) string {

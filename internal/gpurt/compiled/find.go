@@ -6,12 +6,12 @@ import (
 	"go/types"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/host/abi"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -58,7 +58,7 @@ func splitSymbol(symbol string) (importPath, name string) {
 }
 
 // declaredName matches F, T.M and (*T).M, with [...] after a generic name and -fm after a method value.
-var declaredName = regexp.MustCompile(`^(\(\*)?([\pL\pN_]+)(?:\[\.\.\.\])?\)?(?:\.([\pL\pN_]+))?(-fm)?$`)
+var declaredName = lazy.Regexp(`^(\(\*)?([\pL\pN_]+)(?:\[\.\.\.\])?\)?(?:\.([\pL\pN_]+))?(-fm)?$`)
 
 // A symbol is the name of a function or a method, taken apart.
 type symbol struct {
@@ -72,7 +72,7 @@ type symbol struct {
 // lookup returns what the name of some code stands for. It has no object for a literal or a wrapper.
 func (h *Host) lookup(name string) symbol {
 	importPath, name := splitSymbol(name)
-	parts := declaredName.FindStringSubmatch(name)
+	parts := declaredName().FindStringSubmatch(name)
 	s := h.source(importPath)
 	if parts == nil || s.pkg == nil {
 		return symbol{source: s}
@@ -105,7 +105,7 @@ func (s symbol) receiver() (types.Type, *types.Func) {
 func (h *Host) candidatesAt(pc uintptr) (found []candidate) {
 	frame, _ := runtime.CallersFrames([]uintptr{pc + 1}).Next()
 	start, known := abi.StartLine(frame) // a leaf's first instruction may be on any of its lines
-	if !known || rangeBody.MatchString(frame.Function) {
+	if !known || rangeBody().MatchString(frame.Function) {
 		return nil
 	}
 	for _, s := range h.sourcesIn(path.Dir(frame.File)) {
@@ -127,7 +127,7 @@ func (h *Host) candidatesAt(pc uintptr) (found []candidate) {
 }
 
 // rangeBody matches the name of the function that the compiler makes of a loop over a function.
-var rangeBody = regexp.MustCompile(`-range\d+$`)
+var rangeBody = lazy.Regexp(`-range\d+$`)
 
 // A place is a line of a file of some package.
 type place struct {

@@ -4,7 +4,6 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
-	"regexp"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
@@ -12,6 +11,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/gpurt/registry"
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // receiverIn returns the address of the receiver in a method value.
@@ -36,12 +36,12 @@ func (h *Host) targetOf(s *source, fn *ssa.Function, use use) *target {
 
 // undeclaredMethod matches the method of a type that no package has at its top: an unnamed one, error,
 // or one of a function. An unexported method has its package's path if that is not the type's.
-var undeclaredMethod = regexp.MustCompile(`(?:\}|·\d+|^(?:go:builtin\.)?error)\)?\.(?:([^ ]+)\.)?([\pL\pN_]+)(-fm)?$`)
+var undeclaredMethod = lazy.Regexp(`(?:\}|·\d+|^(?:go:builtin\.)?error)\)?\.(?:([^ ]+)\.)?([\pL\pN_]+)(-fm)?$`)
 
 // undeclared returns the target for such a method, or nil. The function's type says all that is needed:
 // an expression has its receiver first, and a value's receiver is an interface, since a struct's is its embedded field.
 func (h *Host) undeclared(name string, sig *types.Signature) *target {
-	parts := undeclaredMethod.FindStringSubmatch(name)
+	parts := undeclaredMethod().FindStringSubmatch(name)
 	if parts == nil {
 		return nil
 	}

@@ -6,9 +6,10 @@ import (
 	"go/types"
 	"net/url"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // declared returns the declaration of a named type, instantiated if it is generic, or nil.
@@ -70,11 +71,11 @@ const qualifiedName = `(\w[\w\-./~%+]*)\.([\pL_][\pL\pN_]*)`
 var (
 	// qualified matches a struct's tag, or a name in the type arguments that package reflect prints: its
 	// package's path, the name, a number if it is local, and what follows if it is that of a field or a method.
-	qualified = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + qualifiedName + `(·\d+)?( = | [^}]|\()?`)
+	qualified = lazy.Regexp(`"(?:[^"\\]|\\.)*"|` + qualifiedName + `(·\d+)?( = | [^}]|\()?`)
 
 	// A type of a generic function is printed with that function's arguments, as in main.pair[int8]·1.
-	localInstanceName = regexp.MustCompile(qualifiedName + `$`)
-	localInstanceEnd  = regexp.MustCompile(`\]·\d+`)
+	localInstanceName = lazy.Regexp(qualifiedName + `$`)
+	localInstanceEnd  = lazy.Regexp(`\]·\d+`)
 )
 
 // spelled returns the types of a list of type arguments as package reflect prints it, or nil if one is not known.
@@ -90,8 +91,8 @@ func (h *Host) spelled(path, list string) []types.Type {
 		return name
 	}
 	evaluate := func(list string) []types.Type {
-		list = qualified.ReplaceAllStringFunc(list, func(match string) string {
-			parts := qualified.FindStringSubmatch(match)
+		list = qualified().ReplaceAllStringFunc(list, func(match string) string {
+			parts := qualified().FindStringSubmatch(match)
 			path, name, local, rest := unescape(parts[1]), parts[2], parts[3] != "", parts[4]
 			if path == "" {
 				return match
@@ -108,9 +109,9 @@ func (h *Host) spelled(path, list string) []types.Type {
 		}
 		return partsOf(result.Type.(*types.Signature).Params())
 	}
-	for end := localInstanceEnd.FindStringIndex(list); end != nil; end = localInstanceEnd.FindStringIndex(list) {
+	for end := localInstanceEnd().FindStringIndex(list); end != nil; end = localInstanceEnd().FindStringIndex(list) {
 		open := openingBracket(list, end[0])
-		name := localInstanceName.FindStringSubmatch(list[:open])
+		name := localInstanceName().FindStringSubmatch(list[:open])
 		if name == nil {
 			return nil
 		}

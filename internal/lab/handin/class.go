@@ -10,9 +10,10 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // workFile is the one that every lab has.
@@ -113,17 +114,17 @@ type label struct {
 const uuid = `[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}` // on Canvas, from the eighth upload on
 
 var (
-	canvasName = regexp.MustCompile(`(?i)^(.+?)_(late_)?(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$`)
-	moodleName = regexp.MustCompile(`(?i)^(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)$`)
+	canvasName = lazy.Regexp(`(?i)^(.+?)_(late_)?(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$`)
+	moodleName = lazy.Regexp(`(?i)^(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)$`)
 	// uploadMark is what Canvas, and a browser, add to the name of a file that they have had before.
-	uploadMark = regexp.MustCompile(`(?i)(?:-\d+|-` + uuid + `| ?\(\d+\))(\.[a-z]+(?:\.txt)?)$`)
+	uploadMark = lazy.Regexp(`(?i)(?:-\d+|-` + uuid + `| ?\(\d+\))(\.[a-z]+(?:\.txt)?)$`)
 )
 
 func parse(name string) *label {
-	if m := moodleName.FindStringSubmatch(name); m != nil {
+	if m := moodleName().FindStringSubmatch(name); m != nil {
 		return &label{student: m[1], id: m[2], original: m[3]}
 	}
-	m := canvasName.FindStringSubmatch(name)
+	m := canvasName().FindStringSubmatch(name)
 	if m == nil {
 		return nil
 	}
@@ -174,7 +175,7 @@ func merge(uploads []upload) *Submission {
 		n := *u.node
 		n.name = cmp.Or(u.original, n.name)
 		if u.serial != "" {
-			n.name = uploadMark.ReplaceAllString(n.name, "$1")
+			n.name = uploadMark().ReplaceAllString(n.name, "$1")
 			key := fmt.Sprint(strings.ToLower(stem(n.name)), n.isArchive())
 			if newer, found := latest[key]; found {
 				s.notes = append(s.notes, fmt.Sprintf("%s replaces %s", newer, u.original))

@@ -173,7 +173,7 @@ func (in *search) choose(exported bool) (*File, error) {
 		{func(f *File) bool { return f.folder.lab == "" || f.folder.lab == in.lab.Name }, "for another lab"},
 		{func(f *File) bool { return !in.untouched(f) }, "the untouched starter"},
 		{func(f *File) bool { return f.folder.lab == in.lab.Name }, "not in the lab's folder"},
-		{func(f *File) bool { return uploadMark.ReplaceAllString(f.Name, "$1") == workFile }, "not named " + workFile},
+		{func(f *File) bool { return uploadMark().ReplaceAllString(f.Name, "$1") == workFile }, "not named " + workFile},
 		{func(f *File) bool { return !exported && !f.archived && path.Base(f.Path) == workFile }, "another version"},
 	}
 	left := slices.Clone(in.files)

@@ -3,7 +3,6 @@ package judge
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/gpurt"
 	"github.com/gpurepl/gpurepl/internal/lab/picture"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 const (
@@ -76,7 +76,7 @@ func (c *Case) observer() gpurt.Observer {
 }
 
 // launchedByCheck matches the part of an error that points at a launch in the check.
-var launchedByCheck = regexp.MustCompile(
+var launchedByCheck = lazy.Regexp(
 	`\n\s*(check|hidden)\.go:[\d:]+ launched here|^(check|hidden)\.go:[\d:]+ gpu: Launch: `)
 
 // problem returns the worst that has happened, given the error of running the submission.
@@ -91,7 +91,7 @@ func (w *watch) problem(err error, stray func(launch) *report.Report) *Problem {
 		findings = append(findings, l.Reports...)
 	}
 	if err != nil {
-		return &Problem{Fault, launchedByCheck.ReplaceAllString(err.Error(), "")}
+		return &Problem{Fault, launchedByCheck().ReplaceAllString(err.Error(), "")}
 	}
 	for _, l := range w.launches {
 		if r := stray(l); r != nil {

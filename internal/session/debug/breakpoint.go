@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/sim/report"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 type breakpoint struct {
@@ -42,7 +42,7 @@ func sameFile(typed, name string) bool {
 	return typed == name || strings.HasSuffix(name, "/"+typed) || strings.HasSuffix(typed, "/"+name)
 }
 
-var breakSyntax = regexp.MustCompile(`^(?:(.+?):)??(\d{1,9})(?:\s+if\b\s*(.*))?$`)
+var breakSyntax = lazy.Regexp(`^(?:(.+?):)??(\d{1,9})(?:\s+if\b\s*(.*))?$`)
 
 func (d *Debugger) setBreakpoint(argument string) error {
 	if argument == "" {
@@ -54,7 +54,7 @@ func (d *Debugger) setBreakpoint(argument string) error {
 		}
 		return nil
 	}
-	match := breakSyntax.FindStringSubmatch(argument)
+	match := breakSyntax().FindStringSubmatch(argument)
 	if match == nil || strings.HasSuffix(argument, " if") {
 		return errUsage
 	}

@@ -67,7 +67,7 @@ var ErrQuit = errors.New("quit")
 func (d *Debugger) Run(ctx context.Context, program func(context.Context) error) error {
 	ctx, d.cancel = context.WithCancelCause(ctx)
 	defer d.cancel(nil)
-	defer d.session.GPU.Debug(gpurt.Debugging{Statements: &d.session.Program.Statements, Watch: d.watch})()
+	defer gpurt.Debug(d.session.GPU, gpurt.Debugging{Statements: &d.session.Program.Statements, Watch: d.watch})()
 	if d.converse() != nil {
 		return ErrQuit
 	}

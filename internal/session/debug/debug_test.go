@@ -225,3 +225,33 @@ func main() {
 		})
 	}
 }
+
+// FuzzCommands wants an answer to any command, and the program's own result after it.
+func FuzzCommands(f *testing.F) {
+	const src = `package main
+import ("fmt"; "gpu")
+type pair struct{ a [2]int8; p *float32; e error }
+func main() {
+	out := make([]int, 2)
+	gpu.For(2, func(i int) {
+		x := float32(i)
+		v := pair{p: &x}
+		out[i] = 7 + int(v.a[i]) + int(*v.p)
+	})
+	fmt.Println(out)
+}`
+	for _, seed := range []string{
+		"print v.a[i] << 2", "lanes *v.p / 0", "break main.go:9 if i == 1", "thread 1,0,0", "print out[:3]", "p v.e.(error)",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		if strings.HasPrefix(strings.TrimSpace(command), "q") {
+			return
+		}
+		output, answers := run(t, src, append([]string{"break 9", "continue", command}, slices.Repeat([]string{"continue"}, 4)...)...)
+		if output != "[7 8]\n" || strings.Contains(answers, "internal error") {
+			t.Errorf("%q gave\n%s%s", command, answers, output)
+		}
+	})
+}

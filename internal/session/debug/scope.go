@@ -8,13 +8,13 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpurepl/gpurepl/internal/kernel"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -22,7 +22,7 @@ const maxExpressionBytes = 4096
 
 // A register's name is no identifier of Go's, so letters stand for its signs.
 var (
-	registerName = regexp.MustCompile(`(^|[^\w)\]\s])\s*%[A-Za-z_]`)
+	registerName = lazy.Regexp(`(^|[^\w)\]\s])\s*%[A-Za-z_]`)
 	fromLetters  = strings.NewReplacer("ǂ", "%", "ǁ", "$")
 )
 
@@ -30,7 +30,7 @@ func parse(text string) (ast.Expr, error) {
 	if len(text) > maxExpressionBytes {
 		return nil, fmt.Errorf("an expression may have %d bytes", maxExpressionBytes)
 	}
-	spelled := registerName.ReplaceAllStringFunc(text, func(match string) string {
+	spelled := registerName().ReplaceAllStringFunc(text, func(match string) string {
 		i := strings.LastIndexByte(match, '%')
 		return match[:i] + "ǂ" + match[i+1:]
 	})

@@ -5,12 +5,12 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gpurepl/gpurepl/internal/script/load"
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // A unit is some pieces, checked as one package.
@@ -48,7 +48,7 @@ func (s *Scope) check(pieces ...parsed) *unit {
 		return e.Soft && isUnused(e) || strings.Contains(e.Msg, "already declared through import")
 	})
 	for i, e := range u.errs {
-		u.errs[i].Msg = ownQualifier.ReplaceAllString(e.Msg, "")
+		u.errs[i].Msg = ownQualifier().ReplaceAllString(e.Msg, "")
 		if name, ok := strings.CutPrefix(e.Msg, "undefined: "); ok && s.lost[name] != nil {
 			u.errs[i].Msg += " (it was lost when the interpreter restarted)"
 		} else if ok && s.packageNamed(name) != "" {
@@ -59,7 +59,7 @@ func (s *Scope) check(pieces ...parsed) *unit {
 }
 
 // ownQualifier matches what go/types puts before the names of earlier steps.
-var ownQualifier = regexp.MustCompile(`(\bmain|"main")\.\b`)
+var ownQualifier = lazy.Regexp(`(\bmain|"main")\.\b`)
 
 // checkOnce runs go/types, with the earlier definitions in a scope around the package's own.
 func (s *Scope) checkOnce(pieces []parsed, declared map[string]bool) *unit {

@@ -3,12 +3,12 @@ package entry
 import (
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 	"github.com/gpurepl/gpurepl/stdlib"
 )
 
@@ -211,7 +211,7 @@ func (n *naming) path(p promotion) (text string) {
 	return text
 }
 
-var ownType = regexp.MustCompile(`§(\d+)\.([\pL\pN_]+)`)
+var ownType = lazy.Regexp(`§(\d+)\.([\pL\pN_]+)`)
 
 // spell writes a type with the script's names. TypeString lets a caller choose only the qualifier,
 // so the session's packages are numbered there and replaced afterwards.
@@ -224,8 +224,8 @@ func (n *naming) spell(t types.Type) string {
 		steps = append(steps, pkg)
 		return "§" + strconv.Itoa(len(steps)-1)
 	})
-	return ownType.ReplaceAllStringFunc(text, func(match string) string {
-		parts := ownType.FindStringSubmatch(match)
+	return ownType().ReplaceAllStringFunc(text, func(match string) string {
+		parts := ownType().FindStringSubmatch(match)
 		if i, _ := strconv.Atoi(parts[1]); i < len(steps) {
 			if name := n.names[steps[i].Scope().Lookup(parts[2])]; token.IsIdentifier(name) {
 				return name

@@ -3,9 +3,10 @@ package entry
 import (
 	"fmt"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gpurepl/gpurepl/internal/system/lazy"
 )
 
 // warnings lists what a program cannot express. Each may have changed what the script does.
@@ -14,7 +15,7 @@ func (n *naming) warnings() (list []string) {
 	showsTypes := false
 	for v := range n.needed {
 		asserted = append(asserted, v.asserts...)
-		showsTypes = showsTypes || typeRevealer.MatchString(v.text)
+		showsTypes = showsTypes || typeRevealer().MatchString(v.text)
 	}
 	for _, g := range n.late {
 		if g.wouldBeSeenEarly(asserted) {
@@ -62,10 +63,10 @@ func (v *version) usesState() bool {
 }
 
 // typeRevealer matches code that may print the name of a type or of an embedded field.
-var typeRevealer = regexp.MustCompile(`%[-+# 0-9.\[\]]*T|%[+#]v|\b(reflect|json|xml|gob|template)\.`)
+var typeRevealer = lazy.Regexp(`%[-+# 0-9.\[\]]*T|%[+#]v|\b(reflect|json|xml|gob|template)\.`)
 
 // probed matches the methods that the standard library looks for in any value.
-var probed = regexp.MustCompile(`^((Go|Write)?String|Format|Error|Unwrap|Is|As|Scan|LogValue|WriteTo|ReadFrom)$` +
+var probed = lazy.Regexp(`^((Go|Write)?String|Format|Error|Unwrap|Is|As|Scan|LogValue|WriteTo|ReadFrom)$` +
 	`|^(Marshal|Unmarshal|Gob)`)
 
 // wouldBeSeenEarly reports whether code that ran before g could notice it through an interface.
@@ -80,7 +81,7 @@ func (g gain) wouldBeSeenEarly(asserted []string) bool {
 	if switched && own.ofValue != ofPointer {
 		return false // the method sets are as they were
 	}
-	return slices.Contains(asserted, g.method.Name()) || probed.MatchString(g.method.Name())
+	return slices.Contains(asserted, g.method.Name()) || probed().MatchString(g.method.Name())
 }
 
 // passes reports whether the selector starts at or goes through a value of type t.

@@ -202,10 +202,6 @@ func inActs(t *testing.T, n int, f func(t *testing.T, scenes []*scene)) {
 func checksum(b []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(b)) }
 
 func TestScenesAgainstRecordedAnswers(t *testing.T) {
-	if _, err := os.Stat(sceneAnswersFile); err != nil {
-		inActs(t, 3, func(t *testing.T, scenes []*scene) { openStrict(t).play(t, scenes) })
-		t.Skip("the scenes ran without a report, but no answers are recorded: run TestScenesAgainstGPU with -update")
-	}
 	answers := readAnswers(t, sceneAnswersFile)
 	if len(answers) != len(allScenes()) {
 		t.Errorf("there are %d scenes but %d recorded answers", len(allScenes()), len(answers))

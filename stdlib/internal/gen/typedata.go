@@ -91,6 +91,9 @@ func (w *world) needs(path string, data []byte) ([]string, error) {
 	if _, err := gcexportdata.Read(bytes.NewReader(data), token.NewFileSet(), mentioned, path); err != nil {
 		return nil, err
 	}
+	if mentioned["golang.org/x/tools/go/ssa"] != nil {
+		return nil, fmt.Errorf("the type data of %s reaches go/ssa, which would slow the start of scripts", path)
+	}
 	var needs []string
 	for _, other := range slices.Sorted(maps.Keys(mentioned)) {
 		scope := mentioned[other].Scope()
