@@ -14,7 +14,7 @@ import (
 
 var (
 	check  = flag.Bool("check", true, "compare with plain loops on the host")
-	repeat = flag.Int("repeat", 0, "do the device's work so many more times, and print its mean time")
+	repeat = flag.Int("repeat", 0, "do the device's work this many more times, and print its mean time")
 )
 
 // The host looks at the residual once in a round of iterations.
@@ -33,6 +33,7 @@ func solve(m sparse, b vector) (x vector, iterations int) {
 	x, residual, direction, product := gpu.Alloc[float64](n), b.Clone(), b.Clone(), gpu.Alloc[float64](n)
 	square, nextSquare, curvature := gpu.Alloc[float64](1), gpu.Alloc[float64](1), gpu.Alloc[float64](1)
 
+	// The squared length of the residual stays on the device, in two arrays that take turns.
 	iterate := func(square, nextSquare vector) {
 		algo.SumInto(curvature, n, func(i int) float64 {
 			row := sparse{starts.Data(), columns.Data(), values.Data()}.rowTimes(i, direction.Data())
@@ -62,7 +63,7 @@ func solve(m sparse, b vector) (x vector, iterations int) {
 	return x, iterations
 }
 
-// ratio is 0 where the solution has been reached within a round.
+// ratio is a / b, or 0 for 0 / 0, which arises when the exact solution is reached in the middle of a round.
 func ratio(a, b float64) float64 {
 	if b == 0 {
 		return 0

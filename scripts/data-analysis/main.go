@@ -1,13 +1,16 @@
 // Data-analysis filters, sorts, groups and sums a table of keys and values.
-// Its argument is an .npz archive with the columns "keys" and "values". Without one it makes up 20 million rows.
+//
+//	gpurepl run data-analysis [flags] [TABLE.npz]
+//
+// The archive has the columns "keys" and "values". Without one it makes up a table, on a GPU of 20 million rows.
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/gpurepl/gpurepl/stdlib/gpu"
@@ -17,7 +20,7 @@ import (
 
 var (
 	check  = flag.Bool("check", true, "compare with plain loops on the host")
-	repeat = flag.Int("repeat", 0, "do the device's work so many more times, and print its mean time")
+	repeat = flag.Int("repeat", 0, "do the device's work this many more times, and print its mean time")
 )
 
 const threshold, bins, best = 0.5, 100, 10
@@ -39,7 +42,7 @@ type report struct {
 
 func add(a, b float64) float64 { return a + b }
 
-// binOf covers the values from -5 to 5.
+// binOf spreads the values from -5 up to 5 over the bins. Others fall outside them, and are not counted.
 func binOf(value float32) int { return int(math.Floor(float64(value+5) * bins / 10)) }
 
 func analyze(keys *gpu.Array[int32], values *gpu.Array[float32]) report {
@@ -58,11 +61,16 @@ func analyze(keys *gpu.Array[int32], values *gpu.Array[float32]) report {
 
 	top, _ := algo.TopK(values, min(best, n))
 	histogram := algo.Histogram(n, bins, func(i int) int { return binOf(values.At(i)) })
-	return report{large, running, wide, groups, totals, top, histogram}
+	return report{
+		large: large, running: running, byKey: wide, groups: groups, totals: totals, top: top, histogram: histogram,
+	}
 }
 
 func main() {
 	flag.Parse()
+	if flag.NArg() > 1 {
+		log.Fatal("usage: data-analysis [flags] [TABLE.npz]")
+	}
 	keys, values, err := table(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
@@ -89,9 +97,7 @@ func main() {
 
 func table(archive string) (*gpu.Array[int32], *gpu.Array[float32], error) {
 	if archive != "" {
-		keys, _, keysErr := npy.LoadArray[int32](archive + "/keys")
-		values, _, valuesErr := npy.LoadArray[float32](archive + "/values")
-		return keys, values, errors.Join(keysErr, valuesErr)
+		return load(archive)
 	}
 	n := 20_000_000
 	if gpu.Current().Simulated() {
@@ -100,5 +106,20 @@ func table(archive string) (*gpu.Array[int32], *gpu.Array[float32], error) {
 	keys, values := gpu.Alloc[int32](n), gpu.Alloc[float32](n)
 	keys.Random(1, 0, 1000)
 	values.Random(2, -4, 4)
+	return keys, values, nil
+}
+
+func load(archive string) (*gpu.Array[int32], *gpu.Array[float32], error) {
+	keys, keysShape, err := npy.LoadArray[int32](archive + "/keys")
+	if err != nil {
+		return nil, nil, err
+	}
+	values, valuesShape, err := npy.LoadArray[float32](archive + "/values")
+	if err != nil {
+		return nil, nil, err
+	}
+	if !slices.Equal(keysShape, valuesShape) {
+		return nil, nil, fmt.Errorf("%s has keys of shape %v, but values of shape %v", archive, keysShape, valuesShape)
+	}
 	return keys, values, nil
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/gpurepl/gpurepl/stdlib/gpu"
 )
 
-// compare runs the same filters in plain loops. A kernel fuses multiplications and additions, so a level may be off by one.
+// compare runs the same filters in plain loops.
+// A kernel fuses multiplications and additions, so a level may be off by one.
 func compare(edges, rgb gpu.Tensor[uint8]) error {
 	h, w, colours := rgb.Dim(0), rgb.Dim(1), rgb.ToHost()
 	levels := make([]float32, h*w)

@@ -1,5 +1,8 @@
 // Image-pipeline turns a picture grey, blurs it and finds its edges.
-// Its arguments are the picture and the file to write. Without them it draws a picture of 3,840 by 2,160.
+//
+//	gpurepl run image-pipeline [flags] [PICTURE [EDGES.png]]
+//
+// Without a picture it draws one, on a GPU of 3,840 by 2,160 pixels.
 package main
 
 import (
@@ -15,7 +18,7 @@ import (
 
 var (
 	check  = flag.Bool("check", true, "compare with plain loops on the host")
-	repeat = flag.Int("repeat", 0, "do the device's work so many more times, and print its mean time")
+	repeat = flag.Int("repeat", 0, "do the device's work this many more times, and print its mean time")
 )
 
 var taps = [5]float32{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}
@@ -57,6 +60,9 @@ func findEdges(rgb gpu.Tensor[uint8]) gpu.Tensor[uint8] {
 
 func main() {
 	flag.Parse()
+	if flag.NArg() > 2 {
+		log.Fatal("usage: image-pipeline [flags] [PICTURE [EDGES.png]]")
+	}
 	rgb, err := picture(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)

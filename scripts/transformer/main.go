@@ -1,4 +1,5 @@
-// Transformer runs a Llama-style forward pass in bfloat16, on the tensor cores.
+// Transformer runs a language model's forward pass in bfloat16, on the tensor cores.
+// Its layers have RMS norms, causal attention and SiLU, and its weights are random.
 // On a GPU it has 1,024 tokens and 4 layers of width 1,024.
 package main
 
@@ -14,7 +15,7 @@ import (
 
 var (
 	check  = flag.Bool("check", true, "compare with plain loops on the host")
-	repeat = flag.Int("repeat", 0, "do the device's work so many more times, and print its mean time")
+	repeat = flag.Int("repeat", 0, "do the device's work this many more times, and print its mean time")
 )
 
 func main() {

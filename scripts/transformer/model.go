@@ -19,13 +19,17 @@ type model struct {
 
 const epsilon = 1e-5
 
+// forward returns a row of logits for each token. The state starts at zero, in each replay of a graph too.
+// Each step leaves what it adds to the state in change, and the next normalize adds it.
 func (m model) forward(tokens *gpu.Array[int32]) gpu.Tensor[float32] {
 	length, width := tokens.Len(), m.embedding.Dim(1)
 	state := gpu.NewTensor[float32](length, width)
 	x, change := gpu.NewTensor[half](length, width), gpu.NewTensor[half](length, width)
 	qkv, hidden := gpu.NewTensor[half](length, 3*width), gpu.NewTensor[half](length, 4*width)
 	logits := gpu.NewTensor[float32](length, m.head.Dim(1))
-	normalize := func(gains matrix) { gpu.Launch(addAndNormalize, gpu.Grid(length).Block(256), x, state, change, gains) }
+	normalize := func(gains matrix) {
+		gpu.Launch(addAndNormalize, gpu.Grid(length).Block(256), x, state, change, gains)
+	}
 
 	embedding := m.embedding
 	gpu.For2(length, width, func(t, j int) { change.Put(embedding.At(int(tokens.At(t)), j), t, j) })
