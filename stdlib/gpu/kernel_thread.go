@@ -46,7 +46,7 @@ func Shared[T any]() *T { panic(onHost("Shared")) }
 // as many elements as fit. All calls return the same memory.
 func DynamicShared[T any]() []T { panic(onHost("DynamicShared")) }
 
-// DynamicSharedAt returns n elements of that memory, from a byte that suits their alignment.
+// DynamicSharedAt returns n elements of the memory that DynamicShared gives, starting offset bytes into it.
 // Elements that are misaligned or do not fit are a fault.
 func DynamicSharedAt[T any](offset, n int) []T { panic(onHost("DynamicSharedAt")) }
 

@@ -19,7 +19,7 @@ type ProfileResult struct {
 // String returns the tables that gpurepl run --profile prints.
 func (p *ProfileResult) String() string { return p.text }
 
-// HTML returns them as a notebook shows them.
+// HTML returns the profile's tables as a notebook shows them.
 func (p *ProfileResult) HTML() string { return p.html }
 
 // A KernelProfile sums the launches of one kernel from one place.
