@@ -183,7 +183,7 @@ func (b *Builder) add(guard Operand, opcode string, args []any) error {
 		return err
 	}
 	b.sm, b.version = max(b.sm, form.SM), later(b.version, form.Version)
-	if form.Specific {
+	if form.ArchSpecific {
 		b.suffix = "a"
 	}
 	b.code = append(b.code, in)

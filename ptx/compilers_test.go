@@ -159,7 +159,7 @@ func TestTableAgreesWithPtxas(t *testing.T) {
 				f.SM = 60
 			}
 			start := fmt.Sprintf(".version %s\n.target sm_%d%s\n.address_size 64\n.entry k { .reg .pred p;", f.Version, f.SM,
-				map[bool]string{true: "a"}[f.Specific])
+				map[bool]string{true: "a"}[f.ArchSpecific])
 			for bits := 8; bits <= 64 || bits == 128 && f.Version.Minor >= 3; bits *= 2 {
 				start += fmt.Sprintf(" .reg .b%d r%[1]d;", bits)
 			}

@@ -17,8 +17,8 @@ type Form struct {
 	SM      int     // the oldest architecture that has it, from 70 on
 	Version Version // the oldest ISA that has it, from 8.0 on
 	Retired bool    // only targets before sm_70 have it
-	// Specific says that only a target with the suffix "a", such as sm_90a, has it.
-	Specific bool
+	// ArchSpecific says that only a target with the suffix "a", such as sm_90a, has it.
+	ArchSpecific bool
 
 	since Version // like Version, but also before 8.0
 }
@@ -217,7 +217,7 @@ func nearest(rows []*row, mods []string) string {
 }
 
 func (r *row) form(in *Instr) Form {
-	f := Form{Opcode: in.Opcode(), SM: r.sm, Retired: r.retired, Specific: r.specific, since: r.version}
+	f := Form{Opcode: in.Opcode(), SM: r.sm, Retired: r.retired, ArchSpecific: r.specific, since: r.version}
 	for _, mod := range in.Mods {
 		n := table().modifiers[mod]
 		if mod == "shared::cta" && in.Op == "cp" && (in.Has("ca") || in.Has("cg")) {

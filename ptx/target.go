@@ -58,7 +58,7 @@ func (t target) has(f Form) error {
 	case f.Retired && (t.sm == 0 || t.sm >= oldestSM && !t.version.before(Version{6, 4})):
 		return fmt.Errorf("%s needs .sync and a mask of lanes from sm_%d on", f.Opcode, oldestSM)
 	case t.sm == 0:
-	case f.Specific && (!t.specific || t.sm != f.SM) && (t.sm <= newestSM || strings.HasPrefix(f.Opcode, "wgmma")):
+	case f.ArchSpecific && (!t.specific || t.sm != f.SM) && (t.sm <= newestSM || strings.HasPrefix(f.Opcode, "wgmma")):
 		return fmt.Errorf("%s needs .target sm_%da", f.Opcode, f.SM)
 	case f.SM > max(t.sm, oldestSM):
 		return fmt.Errorf("%s needs .target sm_%d or later", f.Opcode, f.SM)

@@ -26,9 +26,9 @@ func examplesCommand() *cobra.Command {
 			all := scripts.All()
 			if len(args) == 0 {
 				for _, e := range all {
-					fmt.Printf("%-16s %s\n", e.Name, e.Summary)
+					fmt.Printf("%-19s %s\n", e.Name, e.Summary)
 				}
-				fmt.Printf("%-16s %s\n", tutorial, "The tutorial, as a Jupyter notebook.")
+				fmt.Printf("%-19s %s\n", tutorial, "The tutorial, as a Jupyter notebook.")
 				return nil
 			}
 			i := slices.IndexFunc(all, func(e scripts.Example) bool { return e.Name == args[0] })

@@ -98,7 +98,7 @@ func (in *Inline) noteVersion(stmts []ptx.Stmt) {
 		case *ptx.Instr:
 			if form, err := ptx.Lookup(s.Opcode()); err == nil {
 				in.version = newer(in.version, newer(form.Version, isa(8, 0)))
-				in.specific = in.specific || form.Specific
+				in.specific = in.specific || form.ArchSpecific
 			}
 		}
 	}

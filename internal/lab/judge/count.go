@@ -29,7 +29,7 @@ var measures = [...]meter{
 	Transactions:      {"Transactions", "transactions", func(c counts) int64 { return c.Transactions }, nil},
 	BankConflicts:     {"BankConflicts", "bank conflicts", func(c counts) int64 { return c.BankConflicts }, nil},
 	DivergentBranches: {"DivergentBranches", "divergent branches", divergent, nil},
-	Bytes:             {"Bytes", "bytes of global memory moved", counts.Bytes, nil},
+	GlobalBytes:       {"GlobalBytes", "bytes of global memory moved", counts.Bytes, nil},
 	Operations:        {"Operations", "floating-point operations", counts.Arithmetic, nil},
 	TensorOperations:  {"TensorOperations", "operations on tensor cores", onTensorCores, nil},
 

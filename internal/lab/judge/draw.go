@@ -252,7 +252,7 @@ func (c *Case) budgetFigures(p picture.Launch, others []picture.Launch, b budget
 		return []picture.Figure{p.Rounds(0)}
 	case Occupancy:
 		return []picture.Figure{picture.Occupancy(p.Kernel, c.watch.profile().Occupancy)}
-	case Bytes, Operations, TensorOperations:
+	case GlobalBytes, Operations, TensorOperations:
 		return []picture.Figure{picture.Roofline(c.watch.kernels())}
 	case Threads:
 		return []picture.Figure{p.Stores()}

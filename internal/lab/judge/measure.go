@@ -27,7 +27,7 @@ const (
 	Launches         Measure = 10
 	Overlaps         Measure = 11 // pairs of launches that a GPU could run at the same time
 	Coalescing       Measure = 13 // the percentage of the transactions that were needed
-	Bytes            Measure = 14 // of global memory that the transactions moved
+	GlobalBytes      Measure = 14 // of global memory that the transactions moved
 	Operations       Measure = 15 // floating-point; a multiply-add is two
 	TensorOperations Measure = 16 // those of them that tensor cores did
 	Steps            Measure = 17 // floating-point instructions that the slowest block runs one after another

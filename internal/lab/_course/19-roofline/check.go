@@ -12,7 +12,7 @@ func try(c *lab.Case, n int) {
 	c.Call(activate, out, x, gain, bias)
 	c.Expect(out, func(i int) float64 { return max(0, x.At(i)*gain.At(i)+bias.At(i)) })
 	const passes = 5 // one more than it takes, since a store in each arm of an if is two requests for the same bytes
-	c.AtMost(lab.Bytes, passes*32*((n+7)/8), "Read each input once and write out once, with neighbouring threads on "+
+	c.AtMost(lab.GlobalBytes, passes*32*((n+7)/8), "Read each input once and write out once, with neighbouring threads on "+
 		"neighbouring elements. Keep what is between in registers.")
 	c.AtMost(lab.GlobalReads, 3*n, "Read each input once, and nothing else.")
 	c.EachAtMost(lab.GlobalWrites, 8, "Launch enough threads to share the work.")

@@ -29,7 +29,7 @@ func try(c *lab.Case, rows, cols int) {
 	})
 	share := (cols + gpu.WarpSize - 1) / gpu.WarpSize
 	c.EachAtMost(lab.GlobalReads, share+1, "Have the lanes stride along the row, once.")
-	c.AtMost(lab.Bytes, rows*(32+96*share), "Deal the columns like cards, "+
+	c.AtMost(lab.GlobalBytes, rows*(32+96*share), "Deal the columns like cards, "+
 		"so that neighbouring lanes read neighbouring elements.")
 	c.EachAtMost(lab.Shuffles, 12, "Halve the distance each time: 16, 8, 4, 2, 1.")
 	c.AtMost(lab.GlobalWrites, rows, "One lane of each warp should store the result, once.")
