@@ -115,7 +115,11 @@ func TestWorkerIsReplaced(t *testing.T) {
 			func() { term.interrupt("gpu.Launch(endless, one, x)", "interrupted", "endless", "arrays are lost") },
 			func() { term.interrupt("gpu.Launch(endless, one, x); x.At(0)", "interrupted", "arrays are lost") },
 			func() {
-				worker := term.descendants()[1]
+				pids := term.descendants()
+				if len(pids) != 2 {
+					t.Fatalf("the session has the processes %v, want an interpreter and a worker", pids)
+				}
+				worker := pids[1]
 				if err := syscall.Kill(worker, syscall.SIGKILL); err != nil {
 					t.Fatal(err)
 				}

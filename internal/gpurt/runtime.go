@@ -31,6 +31,8 @@ type Options struct {
 	BeforeCollecting func()
 	// OnVariant hears of each compiled variant of a Go kernel when it first runs.
 	OnVariant func(Variant)
+	// OnRestart is called before a worker is replaced, which takes as long as the driver's start.
+	OnRestart func()
 }
 
 // A Variant is one compiled form of a Go kernel.
@@ -78,7 +80,7 @@ func New(opts Options) (*Runtime, error) {
 	var err error
 	rt.platform, err = platform.New(platform.Options{
 		Device: opts.Device, NoCheck: opts.NoCheck, Worker: opts.Worker,
-		Stdout: opts.Stdout, Stderr: opts.Stderr, OnReport: rt.outbox.addReport,
+		Stdout: opts.Stdout, Stderr: opts.Stderr, OnReport: rt.outbox.addReport, OnRestart: opts.OnRestart,
 	})
 	if err != nil {
 		return nil, err

@@ -132,6 +132,24 @@ func TestGraphsAreJoinedAndGiveTheirRecordsBack(t *testing.T) {
 	})
 }
 
+func TestARestartIsAnnouncedBeforeItIsMade(t *testing.T) {
+	if !worker.Supported {
+		t.Skip("this system has no worker process")
+	}
+	t.Setenv("GPUREPL_WORKER", "sim")
+	var client *worker.Client
+	var wasBroken []bool
+	rt, c := open(t, Options{Device: "sim", Worker: true, OnRestart: func() {
+		wasBroken = append(wasBroken, client.Broken())
+	}})
+	client = c.drv.(*worker.Client)
+	client.Kill()
+	_ = rt.Finish() // other tests look at what it says
+	if len(wasBroken) != 1 || !wasBroken[0] || client.Broken() {
+		t.Errorf("at each announcement the worker was broken: %v; now: %v", wasBroken, client.Broken())
+	}
+}
+
 func TestACaptureReusesItsScratchMemory(t *testing.T) {
 	rt, c := open(t, Options{Device: "sim"})
 	g := rt.Capture(func() {

@@ -40,6 +40,8 @@ type Options struct {
 	// OnReport is given what the checkers find in work that has no description.
 	// By default each finding is printed once to Stderr.
 	OnReport func(*report.Report)
+	// OnRestart, if set, is called before a worker is replaced.
+	OnRestart func()
 }
 
 // maxSimDevices is the most GPUs that CUDA lets be peers of each other.
@@ -259,6 +261,9 @@ func (p *Platform) Heal() (lost bool) {
 	p.each((*simdriver.Driver).Recover, func(w *worker.Client) {
 		if w.Broken() {
 			lost = true
+			if p.options.OnRestart != nil {
+				p.options.OnRestart()
+			}
 			p.endTrial()
 			_ = w.Restart() // then calls go on failing, and the next Heal tries again
 			p.current.forget(w)

@@ -200,6 +200,7 @@ func (in *interpreter) start(s *protocol.Setup) (device string, lost []string, e
 		defer in.mu.Unlock()
 		in.lastKernel = v.Code
 	}
+	config.GPU.OnRestart = func() { in.events.Send(protocol.Event{RestartsGPU: true}) }
 	if in.Session, err = session.New(config); err != nil {
 		return "", nil, err
 	}

@@ -71,6 +71,7 @@ type Event struct {
 	Display        *Display
 	NeedsInput     bool // a read of standard input waits
 	NeedsCommand   bool // the debugger waits, for an Input or EndInput
+	RestartsGPU    bool // the worker is being replaced
 	Answer         *Answer
 }
 

@@ -13,9 +13,10 @@ import (
 // A process is the supervisor's handle on one interpreter.
 type process struct {
 	*child.Process[protocol.Request]
-	answers chan protocol.Answer
-	asks    chan struct{} // for a command of the debugger
-	stderr  *lastWords
+	answers  chan protocol.Answer
+	asks     chan struct{} // for a command of the debugger
+	restarts chan struct{} // of its worker
+	stderr   *lastWords
 
 	mu      sync.Mutex
 	records []session.Record // of the entries that compiled
@@ -26,7 +27,8 @@ type process struct {
 
 func spawn(config *Config) (c *process, err error) {
 	c = &process{
-		answers: make(chan protocol.Answer, 1), asks: make(chan struct{}, 1), stderr: &lastWords{to: config.Stderr},
+		answers: make(chan protocol.Answer, 1), asks: make(chan struct{}, 1), restarts: make(chan struct{}, 1),
+		stderr: &lastWords{to: config.Stderr},
 	}
 	var stdout io.Writer = os.Stdout // a terminal's size sets that of plots
 	if config.Mode == protocol.Notebook {
@@ -58,10 +60,17 @@ func (c *process) show(e protocol.Event, out *Config) {
 		out.Notebook.Ask(c.input)
 	}
 	if e.NeedsCommand {
-		select {
-		case c.asks <- struct{}{}:
-		default:
-		}
+		raise(c.asks)
+	}
+	if e.RestartsGPU {
+		raise(c.restarts)
+	}
+}
+
+func raise(flag chan<- struct{}) {
+	select {
+	case flag <- struct{}{}:
+	default:
 	}
 }
 

@@ -29,6 +29,10 @@ import (
 // patience is how long an interpreter may take to obey Ctrl-C. Killing it costs the variables.
 const patience = child.Patience
 
+// restartPatience takes its place once the worker is being replaced. The driver takes seconds to start
+// on a machine with several GPUs, with busy ones, or without persistence mode.
+const restartPatience = time.Minute
+
 // Config says how a Supervisor reaches the user.
 type Config struct {
 	GPU            gpurt.Options // only plain values reach the interpreter
@@ -161,6 +165,7 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 
 	var stopping atomic.Bool
 	var deaf, impatient <-chan time.Time
+	allowed := patience
 	ended, done := c.Ended(), func() {}
 	defer func() { done() }()
 	if r.Op == protocol.Complete || r.Op == protocol.Files {
@@ -182,6 +187,10 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 				c.input(s.config.DebugCommand())
 				done = s.config.Watcher.Waiting(stopping.Load)
 			}
+		case <-c.restarts:
+			if allowed = restartPatience; stopping.Load() {
+				deaf = time.After(allowed)
+			}
 		case <-impatient:
 			return protocol.Answer{}, nil
 		case <-ended:
@@ -192,7 +201,7 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 			if first := !stopping.Swap(true); sig == syscall.SIGQUIT {
 				deaf = time.After(0)
 			} else if first {
-				deaf = time.After(patience)
+				deaf = time.After(allowed)
 			}
 		case <-deaf:
 			c.Kill()

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/gpurepl/gpurepl/internal/session"
 	"github.com/gpurepl/gpurepl/internal/session/protocol"
@@ -26,6 +27,7 @@ type puppet struct {
 	*child.Parent[protocol.Request, protocol.Event]
 	setup *protocol.Setup
 	deaf  bool
+	slow  bool // an interrupt costs a restart of the GPU that outlasts the usual patience
 }
 
 func (p *puppet) obey(r protocol.Request) {
@@ -39,6 +41,10 @@ func (p *puppet) obey(r protocol.Request) {
 	case protocol.Interrupt:
 		if a.Failure = (&protocol.Failure{Interrupted: true}); p.deaf {
 			return
+		}
+		if p.slow {
+			p.Send(protocol.Event{RestartsGPU: true})
+			time.Sleep(patience + time.Second/2)
 		}
 	case protocol.Evaluate:
 		if !p.evaluate(r, &a) {
@@ -64,8 +70,8 @@ func (p *puppet) evaluate(r protocol.Request, a *protocol.Answer) (answered bool
 	case "crash", "poison":
 		fmt.Fprint(os.Stderr, "last output\nruntime: noise\nfatal error: out of memory\n\ngoroutine 1 [running]:\nour.stack()\n")
 		os.Exit(2)
-	case "wait", "wait deaf":
-		p.deaf = r.Text == "wait deaf"
+	case "wait", "wait deaf", "wait on the GPU":
+		p.deaf, p.slow = r.Text == "wait deaf", r.Text == "wait on the GPU"
 		p.Send(protocol.Event{Stdout: []byte("waiting")})
 		return false
 	case "move":
@@ -154,6 +160,12 @@ func TestInterrupts(t *testing.T) {
 	}
 	f.onOutput = func() { f.Interrupts <- syscall.SIGQUIT }
 	_ = f.expect(t, "wait deaf", "the interpreter did not stop when it was interrupted, and was killed"+replaced+"first, wait deaf")
+}
+
+func TestSlowRestartOfTheGPUCostsNoVariables(t *testing.T) {
+	f := open(t, protocol.Terminal)
+	f.onOutput = func() { f.Interrupts <- os.Interrupt }
+	_ = f.expect(t, "wait on the GPU", "interrupted")
 }
 
 func TestKillEndsARequest(t *testing.T) {
