@@ -123,7 +123,10 @@ func (o *observer) request(w *warp, a *access, mask uint32) {
 		distinct := w.distinctAddresses(buffer[:0], global, 1)
 		c.GlobalRequests++
 		c.IdealTransactions += int64(alignUp(uint64(len(distinct))*a.bytes, sectorSize) / sectorSize)
-		c.Transactions += int64(len(w.distinctAddresses(buffer[:0], global, sectorSize))) * int64(max(a.bytes/sectorSize, 1))
+		if !o.launch.call.Strict || !o.widens(w, a, global) {
+			sectors := w.distinctAddresses(buffer[:0], global, sectorSize)
+			c.Transactions += int64(len(sectors)) * int64(max(a.bytes/sectorSize, 1))
+		}
 		o.count(w, global, o.operation(a, func(ops *report.Operations) [3]*int64 {
 			return [...]*int64{&ops.GlobalReads, &ops.GlobalWrites, &ops.GlobalAtomics}
 		}))

@@ -24,6 +24,14 @@ type warpTally struct {
 	// With Call.Strict: each lane's last reads of this interval, and the lanes in which a register is set.
 	recent *[warpSize]recentReads
 	set    map[*register]uint32
+	last   *globalRequest
+}
+
+// A globalRequest is one access of a warp to global memory.
+type globalRequest struct {
+	access    *access
+	mask      uint32
+	addresses [warpSize]uint64
 }
 
 type recentReads struct {
@@ -138,6 +146,27 @@ func (o *observer) costly(w *warp, a *access, mask uint32) uint32 {
 		recent.count++
 	}
 	return mask
+}
+
+// widens reports whether a request is the next part of an array or a struct that the last one began,
+// within the 16 bytes that a compiler would move at once.
+func (o *observer) widens(w *warp, a *access, mask uint32) bool {
+	const widest = 16
+	own := &o.tally(w).warps[w.index]
+	if own.last == nil {
+		own.last = new(globalRequest)
+	}
+	last := *own.last
+	*own.last = globalRequest{a, mask, w.runner.addresses}
+	if last.mask != mask || last.access == a || last.access.site.place != a.site.place {
+		return false
+	}
+	for lane := range lanes(mask) {
+		if addr := w.runner.addresses[lane]; addr != last.addresses[lane]+last.access.bytes || addr%widest == 0 {
+			return false
+		}
+	}
+	return a.site.fromGo && a.kind == last.access.kind && !a.kind.Atomic()
 }
 
 func (o *observer) inTable(addr uint64) bool {

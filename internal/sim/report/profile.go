@@ -63,7 +63,7 @@ func (c Counts) Coalescing() float64 {
 	if c.Transactions == 0 {
 		return 1
 	}
-	return float64(c.IdealTransactions) / float64(c.Transactions)
+	return min(1, float64(c.IdealTransactions)/float64(c.Transactions))
 }
 
 func (o *Operations) fields() [8]*int64 {
