@@ -51,6 +51,7 @@ func (j *job) instrument(all []*listed, space *workspace) error {
 	for _, p := range builtIn {
 		files = append(files, j.filesOf(p)...)
 	}
+	files = append(files, iteratorsFile(space.runtime))
 	if err := j.keepOriginals(builtIn, space.runtime); err != nil {
 		return err
 	}
@@ -135,6 +136,14 @@ func builtInPackages(runtimeDir string) (packages []*listed, err error) {
 		packages = append(packages, &listed{ImportPath: path, Dir: dir, GoFiles: found.GoFiles})
 	}
 	return packages, nil
+}
+
+// iteratorsFile brings its source as a user's file does, since scripts cannot import it.
+func iteratorsFile(runtimeDir string) *sourceFile {
+	return &sourceFile{
+		name:    filepath.Join(runtimeDir, strings.TrimPrefix(rewrite.IteratorsPath, stdlib.Module), "iterators.go"),
+		options: rewrite.Options{Registers: []int{0}},
+	}
 }
 
 // keepOriginals has package stdlib embed our sources as they are before they are rewritten.

@@ -25,6 +25,7 @@ import (
 // The packages that rewritten files import.
 const (
 	GeneratedPath = stdlib.GPU + "/generated"
+	IteratorsPath = GeneratedPath + "/iterators"
 	processPath   = GeneratedPath + "/process"
 )
 
@@ -78,13 +79,14 @@ func (f *File) Rewrite(source []byte, o Options) []byte {
 		return r.apply()
 	}
 	r.probes()
+	keepsImport := r.iterators()
 	if o.Own {
 		r.process()
 		r.scriptLiberties()
 	}
 	r.insert(f.syntax.Name.End(), fmt.Sprintf("; import _gpurepl %q", GeneratedPath))
 	r.register()
-	return append(r.apply(), r.contents(source)...)
+	return slices.Concat(r.apply(), r.contents(source), []byte(keepsImport))
 }
 
 // Rewritten reports whether text has been through Rewrite.

@@ -61,6 +61,23 @@ func TestWhatProbesTell(t *testing.T) {
 	}
 }
 
+func TestOnlySequencesThatAreKeptGetProbes(t *testing.T) {
+	for body, want := range map[string]bool{
+		"for range slices.All(s) {}":           false,
+		"use(slices.Sorted(slices.Values(s)))": false,
+		"slices.Backward(s)(yield)":            false,
+		"slices := own{}; use(slices.All(s))":  false,
+		"use(slices.Chunk(s, 2))":              true,
+		"use(slices.Values[[]int])":            true,
+		"for range wrap(slices.All(s)) {}":     true,
+	} {
+		got := rewritten(t, `package p; import "slices"; func g() { `+body+" }", Options{})
+		if strings.Contains(got, IteratorsPath) != want {
+			t.Errorf("%s became\n%s", body, got)
+		}
+	}
+}
+
 // places lists the identifiers of a file where the compiler would say that they are.
 func places(t *testing.T, src string) (list []string) {
 	fset := token.NewFileSet()
