@@ -15,6 +15,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/compiler/frontend"
 	"github.com/gpurepl/gpurepl/internal/compiler/ptxgen"
 	"github.com/gpurepl/gpurepl/internal/gpurt/value"
+	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/kernel"
 )
 
@@ -59,15 +60,28 @@ func (rt *Runtime) newProgram(fn *ssa.Function, source *value.Source) *program {
 	return p
 }
 
+// A knownProgram is what a function value stands for, until something is redefined.
+type knownProgram struct {
+	value      unsafe.Pointer
+	generation uint64
+	program    *program
+}
+
 // program returns the program of a function value, and the value's address.
 func (rt *Runtime) program(fn any) (*program, unsafe.Pointer, error) {
 	if fn == nil {
 		return nil, nil, errors.New("the kernel is nil")
 	}
-	t, addr := rt.host.Unbox(fn)
 	if reflect.TypeOf(fn).Kind() != reflect.Func {
+		t, _ := rt.host.Unbox(fn)
 		return nil, nil, fmt.Errorf("the kernel must be a function or a *gpu.Kernel, not %s", value.Name(t))
 	}
+	word, generation := abi.Unpack(fn).Data, rt.host.Generation()
+	recent := &rt.recentPrograms[uintptr(word)/unsafe.Sizeof(word)%uintptr(len(rt.recentPrograms))]
+	if known := recent.Load(); known != nil && known.value == word && known.generation == generation {
+		return known.program, unsafe.Pointer(&known.value), nil
+	}
+	t, addr := rt.host.Unbox(fn)
 	closure := rt.host.Func(t, addr)
 	switch {
 	case closure.Why != "":
@@ -78,14 +92,13 @@ func (rt *Runtime) program(fn any) (*program, unsafe.Pointer, error) {
 		return nil, nil, errors.New("the kernel is a nil function")
 	}
 	current := rt.host.Definition(closure.Func)
-	if p := rt.lastProgram.Load(); p != nil && p.fn == current {
-		return p, addr, nil
-	}
 	p, ok := rt.programs.Load(current)
 	if !ok {
 		p, _ = rt.programs.LoadOrStore(current, rt.newProgram(current, nil))
 	}
-	rt.lastProgram.Store(p.(*program))
+	if len(closure.Bindings) == 0 { // any other would keep its arrays alive
+		recent.Store(&knownProgram{word, generation, p.(*program)})
+	}
 	return p.(*program), addr, nil
 }
 

@@ -55,10 +55,10 @@ type Runtime struct {
 	interrupted atomic.Bool
 	aborted     *gpu.Error // what that cost, until Finish tells; guarded by life
 
-	programs    sync.Map // *ssa.Function to *program
-	lastProgram atomic.Pointer[program]
-	elements    sync.Map // the type of a slice to its *element
-	helpers     sync.Map // helperKey to *Kernel
+	programs       sync.Map // *ssa.Function to *program
+	recentPrograms [31]atomic.Pointer[knownProgram]
+	elements       sync.Map // the type of a slice to its *element
+	helpers        sync.Map // helperKey to *Kernel
 
 	outbox    outbox
 	tries     tries

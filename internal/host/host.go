@@ -88,8 +88,13 @@ func (m *Machine) Generation() uint64 { return m.generation.Load() }
 
 // Caller implements kernel.Host.
 func (m *Machine) Caller() token.Position {
-	if t := m.currentThread(); t != nil {
-		return m.config.Program.Fset.Position(t.top.innermost().pos)
+	t := m.currentThread()
+	if t == nil {
+		return token.Position{}
 	}
-	return token.Position{}
+	pos := t.top.innermost().pos
+	if t.lastCall != pos { // launches come in loops, and the file set takes a lock
+		t.lastCall, t.lastCallAt = pos, m.config.Program.Fset.Position(pos)
+	}
+	return t.lastCallAt
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"go/token"
 	"runtime"
 	"strings"
 	"sync"
@@ -78,6 +79,9 @@ type thread struct {
 	segment *segment   // the innermost
 	base    segment    // stands before the first, and runs nothing
 	chunks  [][]uint64 // for their frames of words
+
+	lastCall   token.Pos // that Machine.Caller has looked up
+	lastCallAt token.Position
 
 	purePause int // the callbacks to go until tryPure tries again
 }

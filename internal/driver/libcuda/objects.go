@@ -2,6 +2,7 @@ package libcuda
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/gpurepl/gpurepl/internal/driver"
 )
@@ -32,6 +33,8 @@ type node struct {
 type objects struct {
 	mu    sync.RWMutex
 	nodes [kindCount]map[uintptr]*node
+	// recent spares most launches the lock. It changes only while mu is held.
+	recent [kindCount]atomic.Pointer[node]
 }
 
 func contextObject(ctx driver.Context) object { return object{kindContext, uintptr(ctx)} }
@@ -46,6 +49,7 @@ func (s *objects) add(n *node, owner object) {
 		delete(old.owner.children, old)
 	}
 	s.nodes[n.kind][n.handle] = n
+	s.recent[n.kind].Store(n)
 	if n.owner = s.nodes[owner.kind][owner.handle]; n.owner != nil {
 		if n.owner.children == nil {
 			n.owner.children = map[*node]bool{}
@@ -55,9 +59,14 @@ func (s *objects) add(n *node, owner object) {
 }
 
 func (s *objects) find(o object) *node {
+	if n := s.recent[o.kind].Load(); n != nil && n.object == o {
+		return n
+	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.nodes[o.kind][o.handle]
+	n := s.nodes[o.kind][o.handle]
+	s.recent[o.kind].Store(n)
+	return n
 }
 
 // remove forgets n, which may be nil, and all that it owns.
@@ -88,6 +97,7 @@ func (s *objects) removeLocked(n *node) {
 	if s.nodes[n.kind][n.handle] == n {
 		delete(s.nodes[n.kind], n.handle)
 	}
+	s.recent[n.kind].CompareAndSwap(n, nil)
 	if n.release != nil {
 		n.release()
 	}

@@ -140,7 +140,7 @@ func (c *Request) Shape(lim *Limits, threads int) (s kernel.Shape, err error) {
 			return s, fmt.Errorf("the grid has %d blocks in %c, but %v allows %d",
 				n, axisNames[axis], lim.Device, lim.Grid[axis])
 		}
-		if n > 1<<status.KeyBits/total {
+		if n > 1 && n > 1<<status.KeyBits/total {
 			return s, fmt.Errorf("the launch has more than 2^%d threads", status.KeyBits)
 		}
 		total *= n
