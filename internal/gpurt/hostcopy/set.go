@@ -72,11 +72,11 @@ func (p *piece) end() uintptr     { return p.address() + uintptr(p.size) }
 
 // Reset empties the set.
 func (s *Set) Reset() {
-	const kept = 64 // what a large graph needed is not held on to
 	if len(s.Roots)+len(s.pieces)+len(s.parcels) == 0 && s.walk == nil { // as after most launches
 		s.Host, s.Plan, s.Arrays = nil, nil, nil
 		return
 	}
+	const kept = 64 // what a large graph needed is not held on to
 	for _, p := range s.parcels {
 		buffers.put(p.image)
 	}
