@@ -48,7 +48,8 @@ func (b *Builder) readable(in *Instr, name Name, slot Slot) (Operand, error) {
 	if t != "" && in.Op != "cvt" && !compatible(t, slot.Type, slot.Wider) {
 		return nil, fmt.Errorf("%s is a .%s, not %s", name, t, slot.describe())
 	}
-	if v, ok := b.checker.scope.find(string(name)).(*Var); ok && v.Space != Reg && (slot.Type.Bits() == 32 || slot.Type.Bits() == 64) {
+	if v, ok := b.checker.scope.find(string(name)).(*Var); ok && v.Space != Reg &&
+		(slot.Type.Bits() == 32 || slot.Type.Bits() == 64) {
 		t = Type("u" + strconv.Itoa(slot.Type.Bits()))
 	}
 	if t == "" || !compatible(t, slot.Type, slot.Wider) {

@@ -222,7 +222,8 @@ func (c *checker) call(args []Operand) error {
 		return fmt.Errorf("%s is not a function, so calling it needs a prototype", callee)
 	}
 	variadic := len(wantParams) > 0 && slices.Contains(wantParams[len(wantParams)-1].Dims, 0)
-	if len(results) != len(wantResults) || len(arguments) != len(wantParams) && (!variadic || len(arguments) != len(wantParams)-1) {
+	if len(results) != len(wantResults) ||
+		len(arguments) != len(wantParams) && (!variadic || len(arguments) != len(wantParams)-1) {
 		return fmt.Errorf("%s has %d results and %d parameters, but the call has %d and %d",
 			signature, len(wantResults), len(wantParams), len(results), len(arguments))
 	}

@@ -59,7 +59,8 @@ func (c *checker) element(in *Instr, o Operand, slot Slot) error {
 	matrix := in.Op == "mma" || in.Op == "wgmma" || in.Op == "stmatrix"
 	switch o.(type) {
 	case Name:
-		if v, ok := c.scope.find(o.String()).(*Var); ok && slot.Type == F32 && !matrix && (v.Type == U32 || v.Type == S32) {
+		if v, ok := c.scope.find(o.String()).(*Var); ok && slot.Type == F32 && !matrix &&
+			(v.Type == U32 || v.Type == S32) {
 			return nil // as ptxas has it
 		}
 	case Int, Float32, Float64:
@@ -129,7 +130,8 @@ func (c *checker) name(in *Instr, name Name, slot Slot) error {
 	}
 	have := Slot{Type: v.Type, Len: v.Vector}
 	if selected {
-		if video := strings.HasPrefix(in.Op, "v") && len(selector) > 1; !video && (v.Vector == 0 || !isComponent(selector)) {
+		if video := strings.HasPrefix(in.Op, "v") && len(selector) > 1; !video &&
+			(v.Vector == 0 || !isComponent(selector)) {
 			return fmt.Errorf("%s has no part .%s", base, selector)
 		}
 		have.Len = 0

@@ -203,5 +203,6 @@ func labPicture() *cobra.Command {
 	seed := seedFlag(cmd)
 	number := cmd.Flags().Int("case", 0, "draw case `N`, from 1 (default the first that fails, or else the first)")
 	html := cmd.Flags().String("html", "", "write a page for a browser to `FILE`, with more blocks and cells than a terminal holds")
-	return inWorkspace(cmd, func(w *lab.Workspace) (string, error) { return w.Picture(cmd.Context(), seed(), *number, *html) })
+	return inWorkspace(cmd,
+		func(w *lab.Workspace) (string, error) { return w.Picture(cmd.Context(), seed(), *number, *html) })
 }

@@ -46,7 +46,8 @@ func (a *Array) match(op string, s any) (*context, []byte) {
 	c := a.open(op)
 	_, span := c.rt.mustSlice(op, s)
 	if span.Len != a.n {
-		c.rt.failf(op, "length mismatch: the array has %s and the slice has %d", words.Count(a.n, "element", "elements"), span.Len)
+		c.rt.failf(op, "length mismatch: the array has %s and the slice has %d",
+			words.Count(a.n, "element", "elements"), span.Len)
 	}
 	return c, span.Bytes(a.elem.size)
 }
@@ -125,7 +126,8 @@ func (a *Array) CopyToAsync(dst any, s *Stream) {
 func (a *Array) Copy(op string, src *Array, s *Stream) {
 	c, from := a.open(op), src.open(op)
 	if a.n != src.n {
-		c.rt.failf(op, "length mismatch: the destination has %s and the source has %d", words.Count(a.n, "element", "elements"), src.n)
+		c.rt.failf(op, "length mismatch: the destination has %s and the source has %d",
+			words.Count(a.n, "element", "elements"), src.n)
 	}
 	switch {
 	case c == from && a.overlaps(src):

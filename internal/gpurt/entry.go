@@ -144,7 +144,8 @@ func (p *entryParam) passing(from types.Type) (*entryPassing, error) {
 	info := types.Typ[value.Kind(from)].Info()
 	float := p.typ == ptx.F32 || p.typ == ptx.F64
 	switch {
-	case from == types.Typ[types.Int] && (float || !p.typ.Float() && p.size < len(intKinds) && intKinds[p.size][0] != types.Invalid):
+	case from == types.Typ[types.Int] &&
+		(float || !p.typ.Float() && p.size < len(intKinds) && intKinds[p.size][0] != types.Invalid):
 		how.way = entryInt
 	case info&types.IsFloat != 0 && p.integer(), info&types.IsInteger != 0 && float:
 		return nil, fmt.Errorf("got %s", value.Name(from))
@@ -170,7 +171,8 @@ func (j *job) fillEntry(e *entry, args []any) (err error) {
 		}
 	}
 	if len(args) != len(e.params) {
-		return fmt.Errorf("%s takes %s, but got %d", e.name, words.Count(len(e.params), "argument", "arguments"), len(args))
+		return fmt.Errorf("%s takes %s, but got %d",
+			e.name, words.Count(len(e.params), "argument", "arguments"), len(args))
 	}
 	j.name = e.name
 	j.startParams(e.bytes)
@@ -201,7 +203,9 @@ func (j *job) putEntryArg(p *entryParam, arg any) (err error) {
 	case how.way == entryNil, how.way == entryArray:
 		return nil
 	case how.way == entrySlice, how.way == entryPointer:
-		root := hostcopy.Root{Name: p.name, Param: p.offset, Memory: how.memory, Start: *(*unsafe.Pointer)(addr), Len: 1}
+		root := hostcopy.Root{
+			Name: p.name, Param: p.offset, Memory: how.memory, Start: *(*unsafe.Pointer)(addr), Len: 1,
+		}
 		if how.way == entrySlice {
 			root.Len = (*value.Span)(addr).Len
 		}

@@ -113,7 +113,8 @@ func (j *job) arraysApart() bool {
 
 // originals returns the way back from the copies to the host's memory, if the code prints pointers.
 func (j *job) originals(fn *function) hostcopy.Originals {
-	if fn.code == nil || !slices.ContainsFunc(fn.code.Prints, func(site kernel.PrintSite) bool { return site.HostPointers }) {
+	if fn.code == nil ||
+		!slices.ContainsFunc(fn.code.Prints, func(site kernel.PrintSite) bool { return site.HostPointers }) {
 		return nil
 	}
 	return j.hosts.Originals()

@@ -217,7 +217,8 @@ func (fn *function) attribute(attr driver.FuncAttribute) (int, error) {
 // admit checks a launch against the kernel's own limits.
 func (fn *function) admit(shape kernel.Shape, shared int) error {
 	if threads := shape.Block[0] * shape.Block[1] * shape.Block[2]; threads > fn.maxThreads {
-		return fmt.Errorf("a block of %d threads is too large for %s, whose registers or launch bounds allow %d", threads, fn.name, fn.maxThreads)
+		return fmt.Errorf("a block of %d threads is too large for %s, whose registers or launch bounds allow %d",
+			threads, fn.name, fn.maxThreads)
 	}
 	if err := fn.allowShared(shared); err != nil || !fn.syncsGrid() {
 		return err
@@ -238,7 +239,8 @@ func (fn *function) allowShared(bytes int) error {
 		return err
 	}
 	if limit := c.dev.limits.shared; bytes > limit-static {
-		return fmt.Errorf("%s needs %d bytes of dynamic and %d of static shared memory, but a block on %v has %d", fn.name, bytes, static, c.dev, limit)
+		return fmt.Errorf("%s needs %d bytes of dynamic and %d of static shared memory, but a block on %v has %d",
+			fn.name, bytes, static, c.dev, limit)
 	}
 	allowed, err := fn.attribute(driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
 	if err == nil && allowed < bytes {

@@ -63,7 +63,8 @@ func (rt *Runtime) Import(like any, text string) (*Array, error) {
 		return errors.Join(c.drv.CtxSynchronize(c.handle), c.drv.IpcCloseMemHandle(c.handle, base))
 	})
 	a.mem.release = func() error { return c.destroy(mapping) }
-	if _, size, err := c.drv.MemGetAddressRange(c.handle, base); err == nil && (offset > size || a.bytes() > size-offset) {
+	if _, size, err := c.drv.MemGetAddressRange(c.handle, base); err == nil &&
+		(offset > size || a.bytes() > size-offset) {
 		return nil, refused(op, errors.Join(errors.New("the handle is damaged: it reaches past the exported memory"), c.destroy(mapping)))
 	}
 	return a, nil
@@ -83,7 +84,8 @@ func parseHandle(text string, elem *element) (handle driver.IpcMemHandle, offset
 		return handle, 0, 0, fmt.Errorf("%.40q is not a handle from Array.Export", text)
 	}
 	if size != elem.size || signature != elem.signature() {
-		return handle, 0, 0, fmt.Errorf("the exported array holds %s, not %s", theirs, value.Name(elem.typ.Underlying()))
+		return handle, 0, 0, fmt.Errorf("the exported array holds %s, not %s",
+			theirs, value.Name(elem.typ.Underlying()))
 	}
 	return handle, offset, n, nil
 }

@@ -63,7 +63,8 @@ func (rt *Runtime) loadSource(filename, src, name string) (*program, error) {
 		return nil, fmt.Errorf("%s: %w", filename, err)
 	}
 	if fn.Blocks == nil || len(fn.FreeVars) > 0 {
-		return nil, fmt.Errorf("%v: %s must have a body and capture no variables", pkg.Prog.Fset.Position(fn.Pos()), name)
+		return nil, fmt.Errorf("%v: %s must have a body and capture no variables",
+			pkg.Prog.Fset.Position(fn.Pos()), name)
 	}
 	return rt.newProgram(fn, value.NewSource(pkg, rt.host)), nil
 }
@@ -93,7 +94,8 @@ func (k *Kernel) general(mode frontend.Mode) (*unit, error) {
 
 // check finds a Go kernel's mistakes, unless it takes functions or interfaces, which only a launch supplies.
 func (k *Kernel) check() error {
-	if p, _, err := k.resolve(); err == nil && value.HoldsCode(p.fn.Signature.Params()) && p.fn.Signature.Results().Len() == 0 {
+	if p, _, err := k.resolve(); err == nil && value.HoldsCode(p.fn.Signature.Params()) &&
+		p.fn.Signature.Results().Len() == 0 {
 		k.name = p.name()
 		return nil
 	}
@@ -108,7 +110,8 @@ func (k *Kernel) check() error {
 func (j *job) fillLinked(k *Kernel, byAddress bool) error {
 	switch {
 	case byAddress:
-		return fmt.Errorf("the linked kernel %s reads an outer variable that it also writes through an argument", k.name)
+		return fmt.Errorf("the linked kernel %s reads an outer variable that it also writes through an argument",
+			k.name)
 	case !k.linked.serves(&j.call):
 		return fmt.Errorf("a function value that %s calls, or a type in an interface, has changed since it was linked: "+
 			"link it again", k.name)

@@ -121,7 +121,9 @@ func (l *Link) Complete() (*Module, error) {
 	if len(l.pieces) == 0 {
 		return nil, refused(op, errors.New("nothing was added to the link"))
 	}
-	m := &Module{rt: l.rt, pieces: slices.Clone(l.pieces), options: l.options, linked: true, goKernels: map[string]*Kernel{}}
+	m := &Module{
+		rt: l.rt, pieces: slices.Clone(l.pieces), options: l.options, linked: true, goKernels: map[string]*Kernel{},
+	}
 	for _, k := range l.kernels {
 		m.goKernels[k.name] = k
 	}

@@ -67,7 +67,8 @@ func newPiece(name string, data []byte) (piece, error) {
 			return p, fmt.Errorf("%s is empty", name)
 		}
 		if bytes.IndexByte(p.data, 0) >= 0 {
-			return p, fmt.Errorf("%s has zero bytes, so it is not PTX in ASCII or UTF-8, nor is it a cubin or a fatbin", name)
+			return p, fmt.Errorf("%s has zero bytes, so it is not PTX in ASCII or UTF-8, nor is it a cubin or a fatbin",
+				name)
 		}
 	}
 	return p, nil

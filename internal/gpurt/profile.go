@@ -64,7 +64,8 @@ func (rt *Runtime) startProfile() *profiler {
 func (p *profiler) add(launch *report.Profile) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.Kernels, func(k *report.Profile) bool { return k.Kernel == launch.Kernel && k.Pos == launch.Pos })
+	i := slices.IndexFunc(p.Kernels,
+		func(k *report.Profile) bool { return k.Kernel == launch.Kernel && k.Pos == launch.Pos })
 	if i < 0 {
 		i = len(p.Kernels)
 		p.Kernels = append(p.Kernels, &report.Profile{Kernel: launch.Kernel, Pos: launch.Pos, Grid: launch.Grid, Block: launch.Block})

@@ -157,7 +157,8 @@ func (p *program) analyze(u *unit, call *kernel.Call, replaced *unit) (*unit, er
 	if err != nil {
 		return nil, err
 	}
-	units := slices.DeleteFunc(slices.Clone(*p.units.Load()), func(old *unit) bool { return old == replaced || !old.current() })
+	units := slices.DeleteFunc(slices.Clone(*p.units.Load()),
+		func(old *unit) bool { return old == replaced || !old.current() })
 	units = append(units, u)
 	p.units.Store(&units)
 	return u, nil

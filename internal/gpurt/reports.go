@@ -22,7 +22,8 @@ func (l *listener) hear(r *report.Report) bool {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.closed && !slices.ContainsFunc(l.reports, func(earlier *report.Report) bool { return earlier.Key() == r.Key() }) {
+	if !l.closed &&
+		!slices.ContainsFunc(l.reports, func(earlier *report.Report) bool { return earlier.Key() == r.Key() }) {
 		l.reports = append(l.reports, r)
 	}
 	return !l.closed

@@ -98,11 +98,13 @@ func (d *decoder) startCopy() effect {
 		lengths, reading := &f.regs.V[length], mask&^ignore.get(f)
 		whole := lanesWith(lengths, reading, size, 32)
 		words.address.eval(f, 0, &r.addresses)
-		w.eachElement(f, words, whole, func(i int, target *region, mask uint32) { w.read(words, target, mask, &c.words[i]) })
+		w.eachElement(f, words, whole,
+			func(i int, target *region, mask uint32) { w.read(words, target, mask, &c.words[i]) })
 		for lane := range lanes(reading &^ whole) {
 			n := uint64(uint32(lengths[lane]))
 			if n > size {
-				w.fail(lane, report.Report{Kind: report.IllegalInstruction}, "reads %d bytes for a cp.async of %d", n, size)
+				w.fail(lane, report.Report{Kind: report.IllegalInstruction}, "reads %d bytes for a cp.async of %d",
+					n, size)
 			}
 			for i := range n {
 				w.loadAt(f, bytes, 1<<lane, &r.exchange)
@@ -125,7 +127,8 @@ func (w *warp) completeCopies(mask uint32, leave int) {
 			}
 		}
 		w.runner.addresses, w.site = c.addresses, c.to.site
-		w.eachElement(nil, c.to, due, func(i int, target *region, mask uint32) { w.write(c.to, target, mask, &c.words[i]) })
+		w.eachElement(nil, c.to, due,
+			func(i int, target *region, mask uint32) { w.write(c.to, target, mask, &c.words[i]) })
 		c.mask &^= due
 		return c.mask == 0
 	})

@@ -181,7 +181,8 @@ func (d *decoder) barrierResult(o ptx.Operand) func(*frame, uint32, *barrier) {
 func (w *warp) waitAtBarrier(p path, op *barrierOp) {
 	lane := firstLane(p.mask)
 	if p.waitsFor = uint32(p.frame.regs.V[op.number][lane]); p.waitsFor >= barriersPerBlock {
-		w.fail(lane, report.Report{Kind: report.IllegalInstruction}, "waits at barrier %d, and a block has %d", p.waitsFor, barriersPerBlock)
+		w.fail(lane, report.Report{Kind: report.IllegalInstruction}, "waits at barrier %d, and a block has %d",
+			p.waitsFor, barriersPerBlock)
 	}
 	if o := w.runner.observer; o != nil {
 		o.count(w, p.mask, func(ops *report.Operations) { ops.Barriers++ })

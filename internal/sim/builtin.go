@@ -99,7 +99,8 @@ func (t thread) assertFail(args []uint64) uint64 {
 	r.flushOutput()
 	_, _ = fmt.Fprintf(r.machine.options.Stderr, "%s:%d: %s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%s` failed.\n",
 		file, line, function, b[0], b[1], b[2], i[0], i[1], i[2], condition)
-	t.fail(t.lane, report.Report{Kind: report.AssertionFailed, Summary: condition}, "fails the assertion at %s:%d", file, line)
+	t.fail(t.lane, report.Report{Kind: report.AssertionFailed, Summary: condition}, "fails the assertion at %s:%d",
+		file, line)
 	return 0
 }
 
@@ -131,7 +132,8 @@ func (t thread) free(args []uint64) uint64 {
 		if _, freed := m.memory.nearest(addr); freed.size != 0 {
 			kind = report.UseAfterFree
 		}
-		t.fail(t.lane, report.Report{Kind: kind}, "frees %#x, which malloc did not return or which is free already", addr)
+		t.fail(t.lane, report.Report{Kind: kind}, "frees %#x, which malloc did not return or which is free already",
+			addr)
 	}
 	m.heapBytes -= alignUp(r.size, 16)
 	clear(t.runner.regions[:])

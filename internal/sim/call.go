@@ -100,7 +100,8 @@ func (d *decoder) call(in *instr) {
 // passed decodes an argument or a result; slot binds one that is no whole register or .param variable.
 func (d *decoder) passed(o ptx.Operand, slot func() int) passed {
 	if name, ok := o.(ptx.Name); ok {
-		if sym := d.lookup(name); sym != nil && (sym.register != nil || sym.variable != nil && sym.variable.space == ptx.Local) {
+		if sym := d.lookup(name); sym != nil &&
+			(sym.register != nil || sym.variable != nil && sym.variable.space == ptx.Local) {
 			return d.passedSymbol(sym)
 		}
 	}
@@ -116,7 +117,8 @@ func (c *call) mismatch(fn *function) string {
 	case fn.builtin != nil && params != fn.builtin.params:
 		return fmt.Sprintf("%s must be declared with %d parameters", fn.decl.Name, fn.builtin.params)
 	case len(c.args) != params || len(c.results) != results:
-		return fmt.Sprintf("%s has %d parameters and %d results, and is called with %d and %d", fn.decl.Name, params, results, len(c.args), len(c.results))
+		return fmt.Sprintf("%s has %d parameters and %d results, and is called with %d and %d",
+			fn.decl.Name, params, results, len(c.args), len(c.results))
 	}
 	for i, p := range fn.params {
 		if arg := c.args[i]; arg.slots == nil && p.slots == nil && arg.size != p.size {

@@ -30,7 +30,9 @@ type checker struct {
 func newChecker(l *launch) *checker {
 	c := &checker{launch: l, seen: map[[2]int]bool{}}
 	c.unwritten.bySite = map[int]map[unwrittenCell]firstReader{}
-	config := race.Config{Blocks: l.blocks, Sites: len(l.module.sites), Irregular: l.kernel.traits&irregular != 0, Found: c.race}
+	config := race.Config{
+		Blocks: l.blocks, Sites: len(l.module.sites), Irregular: l.kernel.traits&irregular != 0, Found: c.race,
+	}
 	if l.kernel.traits&narrowAtomics != 0 {
 		config.Narrow = func(site int) bool { return l.module.sites[site].narrow }
 	}

@@ -118,7 +118,9 @@ func (w *warp) watchLine(f *frame, pc int, path, mask uint32) {
 	if fn.halts == nil {
 		fn.halts = make([]halt, len(fn.body))
 		for i, s := range fn.body {
-			at := report.Statement{Note: report.NoNote, Place: s.site.place, Func: fn.decl.Name, Text: s.site.instr.String()}
+			at := report.Statement{
+				Note: report.NoNote, Place: s.site.place, Func: fn.decl.Name, Text: s.site.instr.String(),
+			}
 			fn.halts[i] = halt{Statement: at, pc: i}
 		}
 	}

@@ -17,7 +17,8 @@ func (a *access) describe() string {
 }
 
 func (w *warp) illegal(lane int, a *access, why string) {
-	w.fail(lane, report.Report{Kind: report.IllegalAccess, Summary: why}, "%s at %#x", a.describe(), w.runner.addresses[lane]-a.window)
+	w.fail(lane, report.Report{Kind: report.IllegalAccess, Summary: why}, "%s at %#x",
+		a.describe(), w.runner.addresses[lane]-a.window)
 }
 
 // regionNear returns the global or shared region that a generic address is in or close to, or nil.
@@ -74,9 +75,11 @@ func (w *warp) outOfBounds(f *frame, lane int, a *access) {
 		e := r.element(near, int64(addr-near.base))
 		problem.Variable, where = e.text, e.text
 		if int64(addr-near.base) < 0 {
-			problem.Summary = fmt.Sprintf("the access starts %d bytes before the %d bytes of %s", near.base-addr, near.size, e.variable)
+			problem.Summary = fmt.Sprintf("the access starts %d bytes before the %d bytes of %s",
+				near.base-addr, near.size, e.variable)
 		} else {
-			problem.Summary = fmt.Sprintf("the access ends %d bytes past the %d bytes of %s", addr+a.bytes-near.base-near.size, near.size, e.variable)
+			problem.Summary = fmt.Sprintf("the access ends %d bytes past the %d bytes of %s",
+				addr+a.bytes-near.base-near.size, near.size, e.variable)
 		}
 		if v := near.variable; v != nil && isDynamicShared(v.decl) {
 			problem.Hint = "dynamic shared memory has only as many bytes as the launch asks for."

@@ -150,7 +150,8 @@ var ErrVersion = errors.New("unsupported .version")
 
 // checkTarget refuses PTX that is for a later driver or a later GPU.
 func checkTarget(m *ptx.Module) error {
-	if v := m.Version; v.Major > newestVersion.Major || v.Major == newestVersion.Major && v.Minor > newestVersion.Minor {
+	if v := m.Version; v.Major > newestVersion.Major ||
+		v.Major == newestVersion.Major && v.Minor > newestVersion.Minor {
 		return fmt.Errorf("%w %s: the simulator knows PTX up to %s", ErrVersion, v, newestVersion)
 	}
 	for _, target := range m.Target {
@@ -218,7 +219,8 @@ func (l *linker) export(u *unit, pos ptx.Pos, name string, linkage ptx.Linkage, 
 		l.exported[name] = s
 	case linkage == ptx.Visible:
 		u.fail(pos, "%s is defined in more than one of the linked files", name)
-	case linkage == ptx.Common && other.linkage == ptx.Common && s.variable != nil && other.variable != nil && s.variable.size > other.variable.size:
+	case linkage == ptx.Common && other.linkage == ptx.Common && s.variable != nil && other.variable != nil &&
+		s.variable.size > other.variable.size:
 		l.exported[name] = s
 	}
 }

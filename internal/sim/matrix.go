@@ -110,7 +110,8 @@ func (d *decoder) moveFragment() effect {
 	}
 	types := d.Types()
 	list, _ := registers.(ptx.Vector)
-	if len(types) != 1 || list == nil || length*types[0].Bits() < 32 || types[0].Bits() > 64 || types[0].Bits() < 8 && !contiguous {
+	if len(types) != 1 || list == nil || length*types[0].Bits() < 32 || types[0].Bits() > 64 ||
+		types[0].Bits() < 8 && !contiguous {
 		d.fail("%s: the shape, the type or the fragment is wrong", d.site.opcode)
 	}
 	// A word moves whole if its elements are neighbours in memory, and else element by element.

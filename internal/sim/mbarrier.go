@@ -54,7 +54,9 @@ func (d *decoder) mbarrierAccess(o ptx.Operand, kind race.Kind) *access {
 }
 
 // eachMbarrier returns the effect of calling do with each lane's barrier.
-func (d *decoder) eachMbarrier(o ptx.Operand, kind race.Kind, do func(w *warp, f *frame, lane int, target *region, word []byte)) effect {
+func (d *decoder) eachMbarrier(
+	o ptx.Operand, kind race.Kind, do func(w *warp, f *frame, lane int, target *region, word []byte),
+) effect {
 	a := d.mbarrierAccess(o, kind)
 	return func(w *warp, f *frame, mask uint32) {
 		a.address.eval(f, a.window, &w.runner.addresses)
@@ -170,7 +172,8 @@ func (d *decoder) mbarrier(in *instr) {
 		if d.Has("complete_tx") {
 			sign = -1
 		}
-		in.effect = d.mbarrierUpdate(d.Args[0], false, func(f *frame, lane int, m *mbarrier) { m.bytes += sign * n(f, lane) })
+		in.effect = d.mbarrierUpdate(d.Args[0], false,
+			func(f *frame, lane int, m *mbarrier) { m.bytes += sign * n(f, lane) })
 	case d.Has("test_wait") || d.Has("try_wait"):
 		in.effect = d.mbarrierWait()
 	default:

@@ -120,7 +120,8 @@ func (k *Kernel) Validate(grid, block [3]int, sharedBytes int) error {
 	case volume(block) > limit:
 		return bad("the block has %d threads, and may have %d", volume(block), limit)
 	case sharedBytes < 0 || sharedBytes > MaxSharedBytes-k.SharedBytes:
-		return bad("%d bytes of dynamic shared memory are wanted, and there is room for %d", sharedBytes, MaxSharedBytes-k.SharedBytes)
+		return bad("%d bytes of dynamic shared memory are wanted, and there is room for %d",
+			sharedBytes, MaxSharedBytes-k.SharedBytes)
 	}
 	return nil
 }
@@ -155,7 +156,8 @@ func (m *Module) newKernel(fn *function) *Kernel {
 		k.pack()
 	}
 	if k.SharedBytes > maxStaticSharedBytes {
-		fn.unit.fail(fn.decl.Pos, "%s uses %d bytes of static shared memory, over the limit of %d", k.Name, k.SharedBytes, maxStaticSharedBytes)
+		fn.unit.fail(fn.decl.Pos, "%s uses %d bytes of static shared memory, over the limit of %d",
+			k.Name, k.SharedBytes, maxStaticSharedBytes)
 	}
 	return k
 }

@@ -134,7 +134,8 @@ func (l *launch) thread(block uint64, thread int) string {
 	if l.call.Indexed {
 		return fmt.Sprint("index ", block*uint64(volume(l.Block))+uint64(thread))
 	}
-	return fmt.Sprintf("thread %s of %s", report.Coordinates(coordinates(uint64(thread), l.Block), l.Block), l.blockName(block))
+	return fmt.Sprintf("thread %s of %s",
+		report.Coordinates(coordinates(uint64(thread), l.Block), l.Block), l.blockName(block))
 }
 
 func (l *launch) blockName(number uint64) string {

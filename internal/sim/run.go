@@ -63,7 +63,8 @@ func (m *Machine) Run(ctx context.Context, op *Op, k *Kernel, shape Launch) (rep
 		return report.Result{}, err
 	}
 	if len(shape.Params) < k.ParamBytes {
-		return report.Result{}, fmt.Errorf("%w of %s: it takes %d bytes of parameters, not %d", ErrBadLaunch, k.Name, k.ParamBytes, len(shape.Params))
+		return report.Result{}, fmt.Errorf("%w of %s: it takes %d bytes of parameters, not %d",
+			ErrBadLaunch, k.Name, k.ParamBytes, len(shape.Params))
 	}
 	m.working.Lock()
 	defer m.working.Unlock()

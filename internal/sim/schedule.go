@@ -78,7 +78,8 @@ func (r *runner) run() {
 		r.round()
 		rounds++
 		repeats := watch.repeats(r)
-		waiting := repeats || r.polled && (r.changes == changes || rounds > patientRounds) || r.steps-lastStart > patientSteps*int64(before)
+		waiting := repeats || r.polled && (r.changes == changes || rounds > patientRounds) ||
+			r.steps-lastStart > patientSteps*int64(before)
 		switch {
 		case len(r.resident) < before, waiting && r.admit(1+before/2):
 			lastStart, rounds, watch = r.steps, 0, cycleWatch{}

@@ -79,7 +79,8 @@ func (s *scope) numberedRegister(name string) *symbol {
 		if err != nil {
 			break
 		}
-		if family := s.numbered[name[:i]]; family != nil && n < family.register.decl.Count && (name[i] != '0' || i == len(name)-1) {
+		if family := s.numbered[name[:i]]; family != nil && n < family.register.decl.Count &&
+			(name[i] != '0' || i == len(name)-1) {
 			sym := &symbol{register: &register{decl: family.register.decl}, from: family.from}
 			s.add(name, sym)
 			return sym

@@ -62,7 +62,8 @@ func (b *block) stuck() {
 	if !slices.ContainsFunc(places, func(p path) bool { return p.instr().barrier == nil || p.instr().barrier.count < 0 }) {
 		bar := b.barriers[places[0].waitsFor]
 		problem.Kind, problem.Hint = report.Deadlock, "the thread count of a barrier must match the threads that arrive at it."
-		problem.Summary = fmt.Sprintf("barrier %d expects %d threads, and only %d can come", places[0].waitsFor, bar.expected*warpSize, bar.arrived*warpSize)
+		problem.Summary = fmt.Sprintf("barrier %d expects %d threads, and only %d can come",
+			places[0].waitsFor, bar.expected*warpSize, bar.arrived*warpSize)
 		if len(places) > 1 {
 			problem.Summary += " (barrier divergence: the others wait elsewhere)"
 		}
@@ -79,7 +80,8 @@ func (b *block) stuck() {
 func (w *warp) absent() string {
 	for _, p := range w.blocked {
 		if p.instr().collective != nil {
-			return fmt.Sprintf("the warp mask %#08x names lane %d, which never arrives", p.waitsFor, firstLane(p.waitsFor&w.live&^w.present(p)))
+			return fmt.Sprintf("the warp mask %#08x names lane %d, which never arrives",
+				p.waitsFor, firstLane(p.waitsFor&w.live&^w.present(p)))
 		}
 	}
 	return ""
@@ -126,7 +128,8 @@ func (r *runner) deadlock() {
 			if i := slices.IndexFunc(w.yielded, func(p path) bool { return p.instr().wait != nil }); i >= 0 {
 				p := w.yielded[i]
 				in := p.instr()
-				text := fmt.Sprintf("%s waits at %s for %s", w.threads(1<<firstLane(p.mask)), in.site.opcode, in.wait.whom)
+				text := fmt.Sprintf("%s waits at %s for %s",
+					w.threads(1<<firstLane(p.mask)), in.site.opcode, in.wait.whom)
 				if add(report.Party{Place: in.site.place, Text: text}); in.wait.whom == forWarpgroup {
 					problem.Kind, problem.Summary = report.BarrierDivergence, "only part of a warpgroup reaches a wgmma"
 					problem.Hint = "all 128 threads of a warpgroup must run the same wgmma instructions, and so a block needs a multiple of 128."

@@ -136,7 +136,8 @@ func (l *linker) initialValue(u *unit, sc *scope, d *ptx.Var, value ptx.Operand)
 	}
 	s := sc.lookup(string(ref.Name), anywhere)
 	if s == nil || s.variable != nil && s.variable.space == ptx.Local {
-		u.fail(d.Pos, "the initial value of %s names %s, which is not a declared function or static variable", d.Name, ref.Name)
+		u.fail(d.Pos, "the initial value of %s names %s, which is not a declared function or static variable",
+			d.Name, ref.Name)
 	}
 	addr := l.address(ref.Name, s)
 	if ref.Generic && s.variable != nil {

@@ -44,7 +44,9 @@ func refErfc(x float64) scaled {
 }
 
 // bernoulli holds the Bernoulli numbers of orders 2 to 18, as fractions.
-var bernoulli = [9][2]float64{{1, 6}, {-1, 30}, {1, 42}, {-1, 30}, {5, 66}, {-691, 2730}, {7, 6}, {-3617, 510}, {43867, 798}}
+var bernoulli = [9][2]float64{
+	{1, 6}, {-1, 30}, {1, 42}, {-1, 30}, {5, 66}, {-691, 2730}, {7, 6}, {-3617, 510}, {43867, 798},
+}
 
 // lgammaOfSuccessor returns lgamma(1+a) for a positive a, by Stirling's series from 40 upward.
 func lgammaOfSuccessor(a float64) wide {

@@ -72,7 +72,8 @@ func (l *layout) encode(a codeobject.Arg, v any) ([]byte, error) {
 	case "dynamic_shared_pointer":
 		size, ok := v.(int)
 		if !ok || size < 0 || size > l.queue.agent.MaxGroupMemory {
-			return nil, fmt.Errorf("got %s, want its bytes of group memory as an int from 0 to %d", describe(v), l.queue.agent.MaxGroupMemory)
+			return nil, fmt.Errorf("got %s, want its bytes of group memory as an int from 0 to %d",
+				describe(v), l.queue.agent.MaxGroupMemory)
 		}
 		align := max(a.PointeeAlign, 1)
 		offset := (l.groupBytes + align - 1) / align * align
@@ -99,7 +100,8 @@ func (l *layout) globalAddress(a codeobject.Arg, v any) (unsafe.Pointer, error) 
 	case b == nil:
 		return nil, fmt.Errorf("got %s, want an array of package hsa", describe(v))
 	case !slices.Contains(b.mem.pool.reachable, l.queue.agent.handle):
-		return nil, fmt.Errorf("the array is in the memory of node %d, which node %d cannot reach", b.mem.pool.Agent.Node, l.queue.agent.Node)
+		return nil, fmt.Errorf("the array is in the memory of node %d, which node %d cannot reach",
+			b.mem.pool.Agent.Node, l.queue.agent.Node)
 	}
 	if want := numberTypes[strings.TrimSuffix(a.TypeName, "*")]; want != nil && !sameNumber(b.elem, want) {
 		return nil, fmt.Errorf("got %s, want an array of %v", describe(v), want)

@@ -113,7 +113,8 @@ func (b *Buffer) copy(other any, inward bool) error {
 		transfer := func(elem reflect.Type, n int, ptr unsafe.Pointer) error {
 			switch {
 			case elem != b.elem || n != b.len:
-				return fmt.Errorf("the array has %d elements of %v, and the other side %d of %v", b.len, b.elem, n, elem)
+				return fmt.Errorf("the array has %d elements of %v, and the other side %d of %v",
+					b.len, b.elem, n, elem)
 			case inward:
 				return move(b.Pointer(), ptr, b.size())
 			}

@@ -116,7 +116,8 @@ func mayRunStatements(call *ssa.CallCommon) bool {
 		return false
 	}
 	callee := call.StaticCallee()
-	return callee == nil || isUsers(packageOf(callee)) || slices.ContainsFunc(call.Args, func(v ssa.Value) bool { return isFunction(v.Type()) })
+	return callee == nil || isUsers(packageOf(callee)) ||
+		slices.ContainsFunc(call.Args, func(v ssa.Value) bool { return isFunction(v.Type()) })
 }
 
 // translated reports whether a value can be used in a block, at the point that the translation has reached.

@@ -109,7 +109,8 @@ func (p *program) staysOnHost(v *ir.Value, known map[*ir.Value]bool) bool {
 	if !ok {
 		known[v] = false // for a cycle of phis
 		answer = v.Op == ir.Refused || v.Op == ir.Outer || v.Op == ir.Input && p.behindUnusedField(p.inputOf(v.Int)) ||
-			(v.Op == ir.Phi || v.Op.IsPure()) && slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return p.staysOnHost(a, known) })
+			(v.Op == ir.Phi || v.Op.IsPure()) &&
+				slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return p.staysOnHost(a, known) })
 		known[v] = answer
 	}
 	return answer

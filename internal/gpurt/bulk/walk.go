@@ -112,7 +112,8 @@ func Fill(dst []elem, v elem, n int, size, to, _ [5]int) {
 
 // Source returns a Go file with the kernels Copy, Turn and Fill, for walks of this rank.
 func (w Walk) Source(elem types.Type) string {
-	return walkSource + fmt.Sprintf("const rank, tile = %d, %d\ntype elem = %s\n", max(w.Rank, 1), Tile, structure(elem))
+	return walkSource + fmt.Sprintf("const rank, tile = %d, %d\ntype elem = %s\n",
+		max(w.Rank, 1), Tile, structure(elem))
 }
 
 // structure spells an element type without the names of the program's types.

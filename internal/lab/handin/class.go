@@ -230,7 +230,8 @@ func (c *Class) groupPlain(entries []*node, lab string, export bool) (list []*Su
 // assignment returns what comes before the user's name in that of each repository of GitHub Classroom.
 func assignment(repositories []*Submission, lab string) string {
 	all := func(prefix string) bool {
-		return !slices.ContainsFunc(repositories, func(s *Submission) bool { return !strings.HasPrefix(s.Name, prefix) })
+		return !slices.ContainsFunc(repositories,
+			func(s *Submission) bool { return !strings.HasPrefix(s.Name, prefix) })
 	}
 	if len(repositories) > 1 {
 		for name := repositories[0].Name; strings.Contains(name, "-"); {

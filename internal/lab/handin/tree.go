@@ -127,7 +127,8 @@ func (o *opener) openArchive(n *node) (*zip.Reader, error) {
 	if n.packed != nil {
 		data, err := n.read(maxArchiveBytes - o.unpacked)
 		if errors.Is(err, errTooLarge) {
-			o.unpacked, err = maxArchiveBytes, fmt.Errorf("archives within archives may take %d MiB in all", maxArchiveBytes>>20)
+			o.unpacked, err = maxArchiveBytes, fmt.Errorf("archives within archives may take %d MiB in all",
+				maxArchiveBytes>>20)
 		}
 		if err != nil {
 			return nil, err

@@ -168,7 +168,8 @@ func (in *search) choose(exported bool) (*File, error) {
 		why   string // for a note on those that it drops, if they could have been meant
 	}{
 		{func(f *File) bool {
-			return f.err != nil || !utf8.Valid(f.Text) || declares(f.Text, in.lab.Entries) || f.Name == workFile && in.splits(f)
+			return f.err != nil || !utf8.Valid(f.Text) || declares(f.Text, in.lab.Entries) ||
+				f.Name == workFile && in.splits(f)
 		}, ""},
 		{func(f *File) bool { return f.folder.lab == "" || f.folder.lab == in.lab.Name }, "for another lab"},
 		{func(f *File) bool { return !in.untouched(f) }, "the untouched starter"},

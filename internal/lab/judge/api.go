@@ -12,7 +12,9 @@ var api embed.FS
 func API() fs.FS { return api }
 
 func symbols() map[string]any {
-	all := map[string]any{"Suite": (*Suite)(nil), "Case": (*Case)(nil), "Data": (*Data)(nil), "Measure": (*Measure)(nil)}
+	all := map[string]any{
+		"Suite": (*Suite)(nil), "Case": (*Case)(nil), "Data": (*Data)(nil), "Measure": (*Measure)(nil),
+	}
 	for m, measure := range measures {
 		all[measure.symbol] = Measure(m)
 	}

@@ -93,7 +93,8 @@ func enclosingFunction(c inspector.Cursor) inspector.Cursor {
 func (v *variation) callAt(fset *token.FileSet, place report.Place) (call inspector.Cursor, found bool) {
 	for c := range v.root.Preorder((*ast.CallExpr)(nil)) {
 		start, end := fset.Position(c.Node().Pos()), fset.Position(c.Node().(*ast.CallExpr).Lparen)
-		if start.Filename == place.File && end.Line == place.Line && (start.Line < end.Line || start.Column <= place.Col) &&
+		if start.Filename == place.File && end.Line == place.Line &&
+			(start.Line < end.Line || start.Column <= place.Col) &&
 			place.Col <= end.Column {
 			return c, true
 		}

@@ -142,7 +142,8 @@ func costliest(p *report.Profile, m Measure) (line report.Line, found bool) {
 	if len(p.Lines) == 0 {
 		return line, false
 	}
-	line = slices.MaxFunc(p.Lines, func(a, b report.Line) int { return cmp.Compare(m.cost(a.Counts), m.cost(b.Counts)) })
+	line = slices.MaxFunc(p.Lines,
+		func(a, b report.Line) int { return cmp.Compare(m.cost(a.Counts), m.cost(b.Counts)) })
 	return line, m.cost(line.Counts) > 0
 }
 

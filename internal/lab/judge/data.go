@@ -56,7 +56,8 @@ func cloned(slice reflect.Value) reflect.Value {
 func (d *Data) number(slice reflect.Value, i int) float64 {
 	x, ok := number(slice.Index(i))
 	if !ok {
-		d.owner.misuse("an element of %s is a %s, not one number: use Values and ExpectValues", d.name, value.Name(d.elem))
+		d.owner.misuse("an element of %s is a %s, not one number: use Values and ExpectValues",
+			d.name, value.Name(d.elem))
 	}
 	return x
 }

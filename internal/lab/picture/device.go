@@ -159,7 +159,9 @@ func Roofline(kernels []*report.Profile) Figure {
 		if c.Arithmetic() > 0 {
 			plot.add(at(c.Intensity(), float64(c.Arithmetic())/bound.Seconds, k.Kernel))
 		}
-		g := Grid{Compact: true, Name: fmt.Sprintf("%s: %d operations on %d bytes", k.Kernel, c.Arithmetic(), c.Bytes())}
+		g := Grid{
+			Compact: true, Name: fmt.Sprintf("%s: %d operations on %d bytes", k.Kernel, c.Arithmetic(), c.Bytes()),
+		}
 		for _, r := range c.Roofs() {
 			busy := int(math.Ceil(barCells * r.Seconds / bound.Seconds))
 			cells := slices.Repeat([]Cell{{Tone: either(r == bound, bad, used)}}, min(busy, barCells))

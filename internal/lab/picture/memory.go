@@ -90,7 +90,9 @@ func (l Launch) Transactions() Figure {
 	wasted := func(request []access) int { return len(distinct(request, sector)) - neededSectors(request) }
 	for _, request := range l.worstRequests(false, wasted) {
 		sectors, size := distinct(request, sector), request[0].Bytes
-		g := Grid{Name: fmt.Sprintf("%s: %d moved, %d needed", l.requestName(request), len(sectors), neededSectors(request))}
+		g := Grid{
+			Name: fmt.Sprintf("%s: %d moved, %d needed", l.requestName(request), len(sectors), neededSectors(request)),
+		}
 		spare := either(wasted(request) > 0, bad, idle)
 		g.Rows = make([]Row, len(sectors))
 		for _, a := range request {
@@ -128,7 +130,9 @@ func (l Launch) Banks() Figure {
 	}
 	for _, request := range l.worstRequests(true, passes) {
 		words, longest := queues(request)
-		g := Grid{Name: fmt.Sprintf("%s: passes needed: %d", l.requestName(request), longest), Columns: numbers(0, banks, 1)}
+		g := Grid{
+			Name: fmt.Sprintf("%s: passes needed: %d", l.requestName(request), longest), Columns: numbers(0, banks, 1),
+		}
 		for pass := range longest {
 			g.Rows = append(g.Rows, Row{fmt.Sprint("pass ", pass+1), slices.Repeat([]Cell{{Tone: idle}}, banks)})
 		}

@@ -88,7 +88,8 @@ func (l Launch) scene(pair [2]access) Grid {
 	at, first := pair[0], max(0, pair[0].Index-width/2)
 	near := func(a access) bool {
 		within := func(p access) bool { return a.Block == p.Block && a.Interval == p.Interval }
-		return a.Variable == at.Variable && a.Index >= first && a.Index < first+width && (within(pair[0]) || within(pair[1]))
+		return a.Variable == at.Variable && a.Index >= first && a.Index < first+width &&
+			(within(pair[0]) || within(pair[1]))
 	}
 	list := slices.DeleteFunc(slices.Clone(l.Trace.Accesses), func(a access) bool { return !near(a) })
 	who := func(a access) int { return a.Block*l.threads() + a.Thread }

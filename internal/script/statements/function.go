@@ -47,7 +47,8 @@ func (v *Variable) VisibleAt(statement token.Pos, b *ssa.BasicBlock) bool {
 		return true
 	}
 	if statement == v.statement {
-		return (v.Changes || v.Address != nil) && v.block != b && v.block.Dominates(b) && v.object.Parent().Pos() == statement
+		return (v.Changes || v.Address != nil) && v.block != b && v.block.Dominates(b) &&
+			v.object.Parent().Pos() == statement
 	}
 	_, found := v.object.Parent().LookupParent(v.Name, statement)
 	return found == v.object && v.object.Parent().Contains(statement)
@@ -224,7 +225,8 @@ func (a *analysis) findEvents(
 }
 
 func (a *analysis) statementAt(pos token.Pos) token.Pos {
-	i, found := slices.BinarySearchFunc(a.spans, pos, func(s span, pos token.Pos) int { return cmp.Compare(s.start, pos) })
+	i, found := slices.BinarySearchFunc(a.spans, pos,
+		func(s span, pos token.Pos) int { return cmp.Compare(s.start, pos) })
 	if !found {
 		i--
 	}

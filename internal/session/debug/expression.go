@@ -270,7 +270,8 @@ func mathFunction(name string, typ types.Type, args []value) value {
 	case "IsNaN":
 		return computedBool(typ, func(t *thread) bool { return math.IsNaN(args[0].float()(t)) })
 	case "IsInf":
-		return computedBool(typ, func(t *thread) bool { return math.IsInf(args[0].float()(t), int(args[1].integer()(t))) })
+		return computedBool(typ,
+			func(t *thread) bool { return math.IsInf(args[0].float()(t), int(args[1].integer()(t))) })
 	}
 	return value{}
 }

@@ -113,7 +113,8 @@ func (v value) field(i int) value {
 func offsets(s *types.Struct) []int64 { return sizes.Offsetsof(slices.Collect(s.Fields())) }
 
 func (v value) pointee() value {
-	return inMemory(v.typ.Underlying().(*types.Pointer).Elem(), func(t *thread) uint64 { return v.read(t, pointerPiece) })
+	return inMemory(v.typ.Underlying().(*types.Pointer).Elem(),
+		func(t *thread) uint64 { return v.read(t, pointerPiece) })
 }
 
 func noted(parts *kernel.Parts) value {

@@ -141,7 +141,9 @@ func signOfSum(a, b, c, d float64) float64 {
 		return a * b
 	}
 	product := float64(a * b)
-	terms := [...]float64{math.FMA(a, b, -product), product, math.Ldexp(fracC, max(expC-scale, -far)), math.Ldexp(d, -scale)}
+	terms := [...]float64{
+		math.FMA(a, b, -product), product, math.Ldexp(fracC, max(expC-scale, -far)), math.Ldexp(d, -scale),
+	}
 	// Add each term into those before it, keeping them free of overlap and in rising order.
 	for n := 2; n < len(terms); n++ {
 		for i := range n {

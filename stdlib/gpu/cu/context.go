@@ -88,7 +88,8 @@ func (b binding) checkContext(call string, ctx Context) error {
 		return driver.Fail(call, driver.CUDA_ERROR_INVALID_VALUE, "the context is 0")
 	}
 	if _, err := d.CtxGetDevice(driver.Context(ctx)); driver.CodeOf(err) == driver.CUDA_ERROR_INVALID_CONTEXT {
-		return driver.Fail(call, driver.CUDA_ERROR_INVALID_CONTEXT, "context %#x does not exist, or was destroyed", uintptr(ctx))
+		return driver.Fail(call, driver.CUDA_ERROR_INVALID_CONTEXT, "context %#x does not exist, or was destroyed",
+			uintptr(ctx))
 	}
 	return nil
 }

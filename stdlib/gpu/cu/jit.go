@@ -72,7 +72,9 @@ func (b binding) LinkCreate(options *JITOptions) (LinkState, error) {
 }
 
 // onLink makes a call on a link, and records its logs in the link's options and the call's own.
-func (b binding) onLink(call string, link LinkState, own *JITOptions, f func(driver.Driver, driver.Context) (driver.JITLog, error)) error {
+func (b binding) onLink(
+	call string, link LinkState, own *JITOptions, f func(driver.Driver, driver.Context) (driver.JITLog, error),
+) error {
 	d, ctx, err := b.target(call)
 	if err != nil {
 		return err

@@ -11,11 +11,15 @@ import (
 // LaunchKernel queues a kernel. Each argument is a [DevicePtr], a number, a boolean, or an array or
 // struct of those, with the size of its parameter: an int32 for C's int, a float32 for its float.
 // A lone []byte is taken as the whole parameter buffer, as with CU_LAUNCH_PARAM_BUFFER_POINTER.
-func LaunchKernel(f Function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes int, stream Stream, args ...any) error {
+func LaunchKernel(
+	f Function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes int, stream Stream, args ...any,
+) error {
 	return process.LaunchKernel(f, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, args...)
 }
 
-func (b binding) LaunchKernel(f Function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes int, stream Stream, args ...any) error {
+func (b binding) LaunchKernel(
+	f Function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes int, stream Stream, args ...any,
+) error {
 	d, ctx, err := b.target("cuLaunchKernel")
 	if err != nil {
 		return err
@@ -56,7 +60,9 @@ func (b binding) LaunchCooperativeKernel(f Function, gridX, gridY, gridZ, blockX
 
 // pack lays out a kernel's arguments. It follows and checks the kernel's own layout if the driver
 // tells it, as it does from CUDA 12.4. Otherwise each argument is aligned as Go aligns it.
-func pack(call string, d driver.Driver, ctx driver.Context, f driver.Function, args []any) (params []byte, offsets []int, err error) {
+func pack(
+	call string, d driver.Driver, ctx driver.Context, f driver.Function, args []any,
+) (params []byte, offsets []int, err error) {
 	refuse := func(format string, args ...any) ([]byte, []int, error) {
 		return nil, nil, driver.Fail(call, driver.CUDA_ERROR_INVALID_VALUE, format, args...)
 	}
@@ -94,11 +100,15 @@ func pack(call string, d driver.Driver, ctx driver.Context, f driver.Function, a
 // OccupancyMaxPotentialBlockSize suggests the block size that fills a multiprocessor best, and how
 // many such blocks fill the device. A block's dynamic shared memory is sharedFor its size or, if
 // that is nil, sharedBytes. A blockSizeLimit of 0 is none.
-func OccupancyMaxPotentialBlockSize(f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int) (minGridSize, blockSize int, err error) {
+func OccupancyMaxPotentialBlockSize(
+	f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int,
+) (minGridSize, blockSize int, err error) {
 	return process.OccupancyMaxPotentialBlockSize(f, sharedFor, sharedBytes, blockSizeLimit)
 }
 
-func (b binding) OccupancyMaxPotentialBlockSize(f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int) (minGridSize, blockSize int, err error) {
+func (b binding) OccupancyMaxPotentialBlockSize(
+	f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int,
+) (minGridSize, blockSize int, err error) {
 	d, ctx, err := b.target("cuOccupancyMaxPotentialBlockSize")
 	switch {
 	case err != nil:
@@ -111,11 +121,15 @@ func (b binding) OccupancyMaxPotentialBlockSize(f Function, sharedFor func(block
 
 // OccupancyMaxPotentialBlockSizeWithFlags is OccupancyMaxPotentialBlockSize with flags.
 // With sharedFor, the flags are only checked.
-func OccupancyMaxPotentialBlockSizeWithFlags(f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int, flags OccupancyFlags) (minGridSize, blockSize int, err error) {
+func OccupancyMaxPotentialBlockSizeWithFlags(
+	f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int, flags OccupancyFlags,
+) (minGridSize, blockSize int, err error) {
 	return process.OccupancyMaxPotentialBlockSizeWithFlags(f, sharedFor, sharedBytes, blockSizeLimit, flags)
 }
 
-func (b binding) OccupancyMaxPotentialBlockSizeWithFlags(f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int, flags OccupancyFlags) (minGridSize, blockSize int, err error) {
+func (b binding) OccupancyMaxPotentialBlockSizeWithFlags(
+	f Function, sharedFor func(blockSize int) int, sharedBytes, blockSizeLimit int, flags OccupancyFlags,
+) (minGridSize, blockSize int, err error) {
 	d, ctx, err := b.target("cuOccupancyMaxPotentialBlockSizeWithFlags")
 	if err != nil {
 		return 0, 0, err

@@ -52,7 +52,9 @@ func destroy(owner any, f func() error) error {
 
 // QueueCreate calls hsa_queue_create. The runtime calls onError, which may be
 // nil, on a thread of its own when the queue fails.
-func QueueCreate(agent Agent, size uint32, typ QueueType, onError func(Status, *Queue), privateSegmentSize, groupSegmentSize uint32) (*Queue, error) {
+func QueueCreate(
+	agent Agent, size uint32, typ QueueType, onError func(Status, *Queue), privateSegmentSize, groupSegmentSize uint32,
+) (*Queue, error) {
 	if onError == nil {
 		return queueCreate(agent, size, typ, 0, 0, privateSegmentSize, groupSegmentSize)
 	}
@@ -149,7 +151,9 @@ func AmdRegisterSystemEventHandler(handler func(AmdEvent) Status) error {
 }
 
 // registerAsync hands run to the runtime through call, and keeps it while it asks to be called again.
-func registerAsync(f function, isNil bool, run func(*arguments) (result uintptr, again bool), call func(id uintptr) error) error {
+func registerAsync(
+	f function, isNil bool, run func(*arguments) (result uintptr, again bool), call func(id uintptr) error,
+) error {
 	if isNil {
 		return f.fail(HSA_STATUS_ERROR_INVALID_ARGUMENT)
 	}

@@ -18,7 +18,9 @@ import (
 type output map[string][]byte
 
 // generatedPatterns match every generated file, so that obsolete ones are found.
-var generatedPatterns = []string{"stdlib/typedata/*", "stdlib/*_gen.go", "internal/script/symbols/*_gen.go", "internal/script/symbols/std/*_gen.go"}
+var generatedPatterns = []string{
+	"stdlib/typedata/*", "stdlib/*_gen.go", "internal/script/symbols/*_gen.go", "internal/script/symbols/std/*_gen.go",
+}
 
 func main() {
 	log.SetFlags(0)

@@ -80,7 +80,8 @@ func loadWorld(root string) (*world, error) {
 	packages.Visit(roots, nil, func(p *packages.Package) { w.listed[p.PkgPath] = p })
 	for _, p := range roots {
 		path := p.PkgPath
-		if !isOwn(path) && !strings.Contains(path, "internal") && !strings.HasPrefix(path, "vendor/") && !slices.Contains(omitted, path) {
+		if !isOwn(path) && !strings.Contains(path, "internal") && !strings.HasPrefix(path, "vendor/") &&
+			!slices.Contains(omitted, path) {
 			w.standard = append(w.standard, path)
 		}
 	}

@@ -91,7 +91,8 @@ func decode(note []byte) (*Metadata, error) {
 	}
 	for _, k := range m.Kernels {
 		if k.KernargSize < 0 || k.KernargSize > MaxKernargSize {
-			return nil, fmt.Errorf("kernel %s has %d bytes of arguments; the limit is %d", k.Name, k.KernargSize, MaxKernargSize)
+			return nil, fmt.Errorf("kernel %s has %d bytes of arguments; the limit is %d",
+				k.Name, k.KernargSize, MaxKernargSize)
 		}
 		for i, a := range k.Args {
 			if a.Offset < 0 || a.Size < 0 || a.Offset > k.KernargSize || a.Size > k.KernargSize-a.Offset {
