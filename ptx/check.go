@@ -15,7 +15,7 @@ func Check(m *Module) error {
 	c := newChecker()
 	var err error
 	if c.target, err = targetOf(m); err != nil {
-		return &Error{Msg: err.Error()}
+		return &Error{Pos: m.Pos, Msg: err.Error()}
 	}
 	for _, d := range m.Decls {
 		if err := c.declareGlobal(d); err != nil {

@@ -150,7 +150,7 @@ func (p *parser) str() string {
 }
 
 func (p *parser) module() *Module {
-	m := new(Module)
+	m := &Module{Pos: p.tok.pos}
 	if !p.accept(".version") {
 		p.unexpected(".version, which starts a PTX module")
 	}

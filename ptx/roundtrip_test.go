@@ -131,5 +131,6 @@ func FuzzParse(f *testing.F) {
 	f.Add(readFile(f, "testdata/syntax.ptx"))
 	f.Add(header + ".entry k(.param .u64 p) { .reg .b64 r<2>; L: ld.param.u64 r1, [p+8]; @!q bra L; }")
 	f.Add(header + ".global .u64 x[2] = {generic(x)+(1 ? 2 : 3), 0xFF(x)};")
+	f.Add(".version 8.0\n.target unknown")
 	f.Fuzz(func(t *testing.T, src string) { anyText(t, src) })
 }

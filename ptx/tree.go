@@ -38,6 +38,7 @@ type Module struct {
 	Target      []string // "sm_90", then options such as "debug"
 	AddressSize int      // 32 or 64; 0 when not stated, which means 32
 	Decls       []Decl
+	Pos         Pos // of .version, which starts the header
 }
 
 // Decl is what a module holds: a *Func, *Var, *File, *Section, *Alias,

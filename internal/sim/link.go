@@ -157,7 +157,8 @@ func checkTarget(m *ptx.Module) error {
 	for _, target := range m.Target {
 		_, number, _ := strings.Cut(strings.TrimRight(target, "af"), "_")
 		if sm, err := strconv.Atoi(number); err == nil && sm > Architecture {
-			return &ptx.Error{Msg: fmt.Sprintf(".target %s is a later GPU than the simulator, which is an sm_%d", target, Architecture)}
+			why := fmt.Sprintf(".target %s is a later GPU than the simulator, which is an sm_%d", target, Architecture)
+			return &ptx.Error{Pos: m.Pos, Msg: why}
 		}
 	}
 	return nil
