@@ -21,6 +21,7 @@ func TestDebuggingAtThePrompt(t *testing.T) {
 	term.press("print no" + ctrlC)
 	term.answer()
 	term.start("continue")
+	term.await("Ctrl-C stops it") // until then the editor may still have the keyboard
 	term.press(ctrlC)
 	term.answer("interrupted: index 0 in ")
 	term.enter("print len(x)", "1")

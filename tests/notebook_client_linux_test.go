@@ -100,10 +100,14 @@ func (nb *notebook) dial(port int) net.Conn {
 	}
 }
 
-func (nb *notebook) connect(port int, kind string) *channel {
+func (nb *notebook) connect(port int, kind string) *channel { return nb.connectAs("", port, kind) }
+
+// connectAs gives the kernel an identity, by which it finds the stdin that belongs to a shell.
+func (nb *notebook) connectAs(identity string, port int, kind string) *channel {
 	conn := nb.dial(port)
 	c := &channel{conn, nb.t, bufio.NewReader(conn)}
 	ready := fmt.Sprintf("\x05READY\x0bSocket-Type\x00\x00\x00%c%s", len(kind), kind)
+	ready += fmt.Sprintf("\x08Identity\x00\x00\x00%c%s", len(identity), identity)
 	c.write(fmt.Sprintf("\xff\x00\x00\x00\x00\x00\x00\x00\x00\x7f\x03\x00NULL%s\x04%c%s",
 		strings.Repeat("\x00", 48), len(ready), ready))
 	c.read(64)

@@ -44,6 +44,29 @@ func TestNotebookSurvives(t *testing.T) {
 	}
 }
 
+func TestInterruptingTheDebuggerInANotebook(t *testing.T) {
+	t.Parallel()
+	nb := openNotebook(t)
+	stdin := nb.connectAs("page", stdinPort, "DEALER")
+	nb.shell = nb.connectAs("page", shellPort, "DEALER")
+	nb.enter("x := []int32{0}", "")
+	debug := func(commands ...string) (id string) {
+		id = nb.shell.request("execute_request", map[string]any{"code": ":debug " + endlessKernel, "allow_stdin": true})
+		for _, command := range commands {
+			stdin.receive()
+			stdin.request("input_reply", map[string]any{"value": command})
+		}
+		stdin.receive()
+		return id
+	}
+	for _, commands := range [][]string{nil, {"step"}} {
+		if got := nb.stop(debug(commands...)); !strings.HasSuffix(got, "interrupted") {
+			t.Errorf("after %q the cell ends with %q", commands, got)
+		}
+		nb.enter("len(x)", "1")
+	}
+}
+
 func TestNotebookLimitsOutput(t *testing.T) {
 	t.Parallel()
 	nb := openNotebook(t)

@@ -86,9 +86,10 @@ func (d *Debugger) Run(ctx context.Context, program func(context.Context) error)
 }
 
 // Pause stops the kernel that is running, and reports whether there is one.
+// If that has stopped already, it stops again as soon as a command lets it go on.
 func (d *Debugger) Pause() bool {
 	running := d.running.Load()
-	if running && !d.prompting.Load() {
+	if running {
 		d.interrupted.Store(true)
 	}
 	return running
@@ -102,12 +103,9 @@ func (d *Debugger) print(format string, args ...any) {
 // converse answers commands until one lets the program go on. Its error ends the launch.
 func (d *Debugger) converse() error {
 	d.prompting.Store(true)
-	defer func() {
-		// In this order, so that no interrupt comes too late for an answer and too early to count.
-		d.interrupted.Store(false)
-		d.prompting.Store(false)
-	}()
+	defer d.prompting.Store(false)
 	for !d.quit {
+		d.interrupted.Store(false) // asking is the answer to it
 		line, ok := d.Command()
 		if !ok {
 			line = "quit"

@@ -26,6 +26,15 @@ func (d *debugging) take(r protocol.Request) bool {
 	return asked
 }
 
+// pause reports whether the debugger deals with an interrupt, so that the entry goes on.
+// A notebook has no Ctrl-D, so there an interrupt ends the question for a command, and with it the cell.
+func (d *debugging) pause(mode protocol.Mode) bool {
+	if mode == protocol.Notebook && d.take(protocol.Request{Op: protocol.EndInput}) {
+		return false
+	}
+	return d.Pause()
+}
+
 func debugEntry(ctx context.Context, in *interpreter, text string) error {
 	if !in.GPU.Current().Simulated() {
 		return errors.New("the debugger runs kernels on the simulator: change to it with :device sim, " +
@@ -49,7 +58,7 @@ func debugEntry(ctx context.Context, in *interpreter, text string) error {
 	}
 	err := d.Run(ctx, func(ctx context.Context) error { return in.evaluate(ctx, in.entry, text) })
 	if errors.Is(err, debug.ErrQuit) {
-		return nil
+		return context.Cause(ctx)
 	}
 	return err
 }

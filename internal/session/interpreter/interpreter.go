@@ -84,7 +84,7 @@ func Serve() {
 func (in *interpreter) interrupt(id int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if id == in.current && in.debugging != nil && in.debugging.Pause() {
+	if id == in.current && in.debugging != nil && in.debugging.pause(in.mode) {
 		return
 	}
 	if in.cancelled = id; id == in.current {

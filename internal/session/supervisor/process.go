@@ -57,7 +57,7 @@ func (c *process) show(e protocol.Event, out *Config) {
 		out.Notebook.Display(e.Display)
 	}
 	if e.NeedsInput || e.NeedsCommand && out.Notebook != nil {
-		out.Notebook.Ask(c.input)
+		out.Notebook.Ask(func(line string, ok bool) { go c.input(line, ok) })
 	}
 	if e.NeedsCommand {
 		raise(c.asks)
@@ -79,7 +79,7 @@ func (c *process) input(line string, ok bool) {
 	if !ok {
 		r.Op = protocol.EndInput
 	}
-	go c.Send(r)
+	c.Send(r)
 }
 
 func (c *process) note(e protocol.Event) {

@@ -184,7 +184,7 @@ func (s *Supervisor) exchange(c *process, r protocol.Request) (protocol.Answer, 
 			deaf = nil
 			if stopping.Store(false); s.config.DebugCommand != nil {
 				done()
-				c.input(s.config.DebugCommand())
+				c.input(s.config.DebugCommand()) // not in the background, where the next interrupt could overtake it
 				done = s.config.Watcher.Waiting(stopping.Load)
 			}
 		case <-c.restarts:
