@@ -172,7 +172,9 @@ func (d *Driver) GraphLaunch(ctx driver.Context, handle driver.GraphExec, in dri
 	}
 	e.launching.Lock()
 	defer e.launching.Unlock()
-	return asCall(name, e.launch(d, ctx, in))
+	steps := *d
+	steps.inGraph = true
+	return asCall(name, e.launch(&steps, ctx, in))
 }
 
 func (e *graphExec) launch(d *Driver, ctx driver.Context, in driver.Stream) (err error) {

@@ -34,10 +34,11 @@ const defaultMemory = 8 << 30
 // A Driver is a set of simulated devices.
 type Driver struct {
 	*machine
-	call   report.Call
-	done   func(report.Result, error)
-	unseen bool
-	dryRun bool // launches, copies and fills are checked, and not queued
+	call    report.Call
+	done    func(report.Result, error)
+	unseen  bool
+	dryRun  bool // launches, copies and fills are checked, and not queued
+	inGraph bool // the calls are the steps of one, so their faults are left for the next
 }
 
 var _ driver.Driver = (*Driver)(nil)
@@ -179,7 +180,7 @@ func (r *request) require(ok bool, format string, args ...any) bool {
 
 // checkFault fails if the devices have faulted.
 func (r *request) checkFault() {
-	if r.fault != nil && r.err == nil {
+	if r.fault != nil && r.err == nil && !r.inGraph {
 		e := *r.fault
 		e.Call = r.name
 		r.err, r.faultMet = &e, true
