@@ -32,9 +32,13 @@ func compareWithToolchain(t *testing.T, src string) {
 		t.Skip("no go command:", err)
 	}
 	file := writeScript(t, src)
-	// Go fuses floats on arm64 unless it is told not to, and scripts never do.
-	binary := filepath.Join(t.TempDir(), "reference.exe")
-	build := exec.Command("go", "build", "-gcflags=-d=fmahash=n", "-o", binary, file)
+	binary, flags := filepath.Join(t.TempDir(), "reference.exe"), ""
+	if runtime.GOARCH == "arm64" {
+		// Go fuses floats there unless it is told not to, and scripts never do. And under qemu, Go 1.26's
+		// optimised code for seeds 3, 27 and 29 disagrees with its own unoptimised code, and with amd64's.
+		flags = "-d=fmahash=n -N -l"
+	}
+	build := exec.Command("go", "build", "-gcflags="+flags, "-o", binary, file)
 	build.Env = append(os.Environ(), "GOARCH="+runtime.GOARCH)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%.2000s", err, out)

@@ -117,7 +117,11 @@ func readLeftOut(t *testing.T) map[string]string {
 
 // runProcess runs a script in a process of its own and returns both its streams.
 func runProcess(t *testing.T, path string, settings ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	limit := 10 * time.Minute // only so that a hang names its test
+	if os.Getenv(emulatorVariable) != "" {
+		limit = time.Hour
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
 	return selfCommand(ctx, t, append(settings, scriptVariable+"="+path)...).CombinedOutput()
 }
