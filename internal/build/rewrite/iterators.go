@@ -11,19 +11,19 @@ var iteratorMakers = []string{"slices.All", "slices.Backward", "slices.Chunk", "
 
 // iterators has the sequences of package slices made by package iterators, if they may reach a launch.
 // It returns a declaration that keeps the import of slices in use.
-func (r *rewriter) iterators() (declaration string) {
+func (r *rewriter) iterators() (keepsImport string) {
 	ast.PreorderStack(r.syntax, nil, func(node ast.Node, stack []ast.Node) bool {
 		sel, ok := node.(*ast.SelectorExpr)
 		if ok && slices.Contains(iteratorMakers, r.selects(sel)) && !r.usedAtOnce(sel, stack) {
 			r.replace(sel.X, "_gpureplIterators")
-			declaration += fmt.Sprintf("\nvar _ = %s.Values[[]struct{}]\n", sel.X)
+			keepsImport += fmt.Sprintf("\nvar _ = %s.Values[[]struct{}]\n", sel.X)
 		}
 		return true
 	})
-	if declaration != "" {
+	if keepsImport != "" {
 		r.insert(r.syntax.Name.End(), fmt.Sprintf("; import _gpureplIterators %q", IteratorsPath))
 	}
-	return declaration
+	return keepsImport
 }
 
 // usedAtOnce reports whether fn is called, and its sequence run where it is made.

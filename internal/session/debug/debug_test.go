@@ -3,6 +3,7 @@ package debug_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -20,19 +21,28 @@ func run(t testing.TB, src string, commands ...string) (output, answers string) 
 	return runWith(t, gpurt.Options{Device: "sim"}, src, commands)
 }
 
+// load returns a session, which the caller closes, and what runs the script in it.
+func load(
+	t testing.TB, options gpurt.Options, src string, out io.Writer,
+) (*session.Session, func(context.Context) error) {
+	t.Helper()
+	s, err := session.New(session.Config{Stdout: out, Stderr: out, NoNative: true, GPU: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	pkg, err := s.Program.File("main.go", src)
+	if err != nil {
+		t.Fatal(err, s.Close())
+	}
+	return s, func(ctx context.Context) error { return s.Run(ctx, pkg) }
+}
+
 func runWith(t testing.TB, options gpurt.Options, src string, commands []string) (output, answers string) {
 	t.Helper()
 	var out, said strings.Builder
-	s, err := session.New(session.Config{Stdout: &out, Stderr: &out, NoNative: true, GPU: options})
-	if err != nil {
-		t.Fatal(err)
-	}
+	s, program := load(t, options, src, &out)
 	defer s.Close() //nolint:errcheck // the run has reported
-	pkg, err := s.Program.File("main.go", src)
-	if err != nil {
-		t.Fatal(err)
-	}
-	program := func(ctx context.Context) error { return s.Run(ctx, pkg) }
+	var err error
 	if len(commands) == 0 {
 		err = program(t.Context())
 	} else {

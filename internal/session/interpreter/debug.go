@@ -27,7 +27,7 @@ func (d *debugging) take(r protocol.Request) bool {
 }
 
 // pause reports whether the debugger deals with an interrupt, so that the entry goes on.
-// A notebook has no Ctrl-D, so there an interrupt ends the question for a command, and with it the cell.
+// Only a notebook sends one while a command is asked for. That ends the question, and with it the cell.
 func (d *debugging) pause(mode protocol.Mode) bool {
 	if mode == protocol.Notebook && d.take(protocol.Request{Op: protocol.EndInput}) {
 		return false
