@@ -1,7 +1,9 @@
 package systems
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,9 +79,35 @@ func TestARM64(t *testing.T) {
 	build(t, "linux", "arm64", "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu").runScripts(t)
 }
 
+// holdWineServer keeps a Windows process alive until the test ends. Wine's server quits after
+// its last process, and one that starts at that moment loses its connection.
+func holdWineServer(t *testing.T) {
+	shell := exec.Command("wine", "cmd")
+	input, err := shell.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, err := shell.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := shell.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := errors.Join(input.Close(), shell.Wait()); err != nil {
+			t.Errorf("Wine's shell: %v", err)
+		}
+	})
+	if _, err := bufio.NewReader(output).ReadString('>'); err != nil {
+		t.Fatalf("Wine's shell showed no prompt: %v", err)
+	}
+}
+
 func TestWindows(t *testing.T) {
 	t.Parallel()
 	windows := build(t, "windows", "amd64", "wine")
+	holdWineServer(t)
 	t.Run("scripts", windows.runScripts)
 	t.Run("native scripts", append(system{"env", "GPUREPL_NATIVE_THRESHOLD=1"}, windows...).runScripts)
 	t.Run("lab", func(t *testing.T) {
