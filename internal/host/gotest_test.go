@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpurepl/gpurepl/internal/testkit/racetest"
+	"github.com/gpurepl/gpurepl/internal/system/race"
 )
 
 // outOfScope lists the imports of programs that test the toolchain rather than the language.
@@ -50,7 +50,7 @@ func TestGoSuite(t *testing.T) {
 					if reason, ok := leftOut[name]; ok && !fitsTier(reason) {
 						t.Skip(reason)
 					}
-					if name == "atomicload.go" && racetest.Enabled() {
+					if name == "atomicload.go" && race.Enabled {
 						t.Skip("it races on purpose")
 					}
 					t.Parallel()

@@ -14,7 +14,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/lab/handin"
 	"github.com/gpurepl/gpurepl/internal/lab/judge"
 	"github.com/gpurepl/gpurepl/internal/sim/report"
-	"github.com/gpurepl/gpurepl/internal/testkit/racetest"
+	"github.com/gpurepl/gpurepl/internal/system/race"
 )
 
 type handedIn struct {
@@ -74,7 +74,7 @@ func TestClass(t *testing.T) {
 	t.Parallel()
 	l := builtIn("reduce")
 	class := troublemakers(t, l)
-	if racetest.Enabled() { // the detector's own memory runs into the limit first
+	if race.Enabled { // the detector's own memory runs into the limit first
 		delete(class, "memory-hog")
 		delete(class, "memory-gulp")
 	}

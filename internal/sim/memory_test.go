@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/gpurepl/gpurepl/internal/sim/report"
-	"github.com/gpurepl/gpurepl/internal/testkit/racetest"
+	"github.com/gpurepl/gpurepl/internal/system/race"
 )
 
 func TestUnwrittenMemoryFollowsCopies(t *testing.T) {
@@ -82,7 +82,7 @@ func TestMappedMemory(t *testing.T) {
 	if !slices.Equal(words, []int32{0, 0, 9, 9}) {
 		t.Errorf("the host sees %v", words)
 	}
-	if racetest.Enabled() {
+	if race.Enabled {
 		t.Skip("kernels read mapped memory with plain loads")
 	}
 	// A kernel that waits for the host is in no deadlock.

@@ -10,6 +10,7 @@ import (
 	"github.com/gpurepl/gpurepl/internal/host"
 	"github.com/gpurepl/gpurepl/internal/host/abi"
 	"github.com/gpurepl/gpurepl/internal/host/native/lir"
+	"github.com/gpurepl/gpurepl/internal/system/race"
 )
 
 // A closure is a function value whose function is known.
@@ -93,8 +94,17 @@ func (u *unit) callScript(site callSite, fn *ssa.Function, known *lir.Value, arg
 
 func (u *unit) callEntry(callee *abi.Callee, f *lir.Value, args, borrowed []*lir.Value) []*lir.Value {
 	u.Poll(callCost)
-	entry := u.Load(u.Pointer(unsafe.Pointer(&callee.Entry)), wordAt(0))
+	entry := u.loadEntry(u.Pointer(unsafe.Pointer(callee)))
 	return u.CallNative(callee.Convention, f, entry, args, borrowed...)
+}
+
+// loadEntry reads the Entry of an *abi.Callee. That orders the call after its code's compilation,
+// perhaps by another goroutine, but the race detector knows so only if Go makes the load.
+func (u *unit) loadEntry(callee *lir.Value) *lir.Value {
+	if race.Enabled {
+		return u.Lend(func(c *abi.Callee) uintptr { return c.Entry.Load() }, callee)[0]
+	}
+	return u.Load(callee, wordAt(unsafe.Offsetof(abi.Callee{}.Entry)))
 }
 
 // callByAddress makes a call as host.Linker.ByAddress has it.
@@ -153,7 +163,7 @@ func (u *unit) throughGo() *lir.Value { return u.Int(int64(abi.CallGo)) }
 func (u *unit) entryOf(f *lir.Value) *lir.Value {
 	callee := u.Load(f, pointerAt(unsafe.Offsetof(abi.Func{}.Callee)))
 	owner := u.Load(callee, wordAt(unsafe.Offsetof(abi.Callee{}.Owner)))
-	entry := func() []*lir.Value { return value{u.Load(callee, wordAt(unsafe.Offsetof(abi.Callee{}.Entry)))} }
+	entry := func() []*lir.Value { return value{u.loadEntry(callee)} }
 	return u.Usually(u.Compare(lir.Eq, owner, u.Int(int64(u.Owner()))), entry, lir.Just(u.throughGo()))[0]
 }
 

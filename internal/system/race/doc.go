@@ -1,0 +1,2 @@
+// Package race tells whether Go's race detector is on.
+package race
